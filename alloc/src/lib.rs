@@ -1,0 +1,1 @@
+//! Mapped regions, stacks, bump spaces, TLABs and arenas.

@@ -1,0 +1,1 @@
+//! A generational heap with safepoints and stop-the-world collectors.

@@ -1,0 +1,1 @@
+//! Class files, the JDK's image, type flow and verification.

@@ -1,0 +1,3 @@
+//! The `tenure` executable.
+
+fn main() {}

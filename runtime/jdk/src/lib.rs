@@ -1,0 +1,1 @@
+//! What the JDK's class library needs from the tenure JVM.

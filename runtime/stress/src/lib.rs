@@ -1,0 +1,1 @@
+//! Self-checking workloads for the heap and its threads.

@@ -1,0 +1,1 @@
+//! OS threads on mapped stacks, with monitors and parking.

@@ -1,0 +1,1 @@
+//! The object model, method area and interpreter of the tenure JVM.
