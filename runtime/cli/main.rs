@@ -1,3 +1,5 @@
 //! The `tenure` executable.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    tenure_cli::main()
+}

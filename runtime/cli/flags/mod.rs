@@ -1,0 +1,20 @@
+//! Flags as `java` takes them.
+//!
+//! [`Options::parse`] matches each argument against the rows of one table. [`Options::resolve`] then checks the flags
+//! against each other and fills in the defaults that depend on the machine.
+
+mod error;
+mod listing;
+mod machine;
+mod options;
+mod parse;
+mod row;
+mod sizing;
+mod table;
+mod value;
+
+pub use error::FlagError;
+pub use listing::{help, manual};
+pub use options::{Assertions, Options, Request, Verification};
+use row::Effect;
+pub use table::{Flag, Settings};

@@ -1,0 +1,185 @@
+//! What a command line asks for, and the changes that the rows of the table make to it.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use tenure_alloc::Bytes;
+
+use super::row::{BadValue, Effect, Given, Setting, rows};
+use super::value::Value;
+use super::{Flag, FlagError, Settings};
+
+/// A parsed command line.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// What to do, or `None` if the command line has only flags.
+    pub request: Option<Request>,
+    /// The arguments after the main class, the jar or the subcommand.
+    pub arguments: Vec<String>,
+    /// The class path as written, if a flag gave one.
+    pub class_path: Option<String>,
+    /// The JDK, if a flag gave one.
+    pub java_home: Option<PathBuf>,
+    /// System properties in the order given. A later one overrides an earlier one.
+    pub properties: Vec<(String, String)>,
+    /// Where assertions are enabled.
+    pub assertions: Assertions,
+    /// Whether `-Xint` was given.
+    pub interpret_only: bool,
+    /// Which classes to verify.
+    pub verification: Verification,
+    /// The `-XX:` settings.
+    pub settings: Settings,
+    /// One-line remarks for standard error.
+    pub notices: Vec<String>,
+    /// The argument that last set each setting.
+    given: HashMap<Flag, String>,
+    /// The names of the collectors that are switched on.
+    pub(super) collectors: Vec<String>,
+}
+
+/// The one thing that a command line asks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Request {
+    /// Run this main class, or the subcommand of this name.
+    Class(String),
+    /// Run this jar's main class.
+    Jar(PathBuf),
+    /// Print the version.
+    Version {
+        /// Whether on standard output, and not on standard error.
+        on_stdout: bool,
+    },
+    /// Print the help.
+    Help,
+}
+
+/// The assertion switches, in the form of `java.lang.AssertionStatusDirectives`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Assertions {
+    /// The default for classes outside the JDK.
+    pub user: bool,
+    /// The default for the JDK's classes.
+    pub system: bool,
+    /// Classes by their dotted name, in the order given.
+    pub classes: Vec<(String, bool)>,
+    /// Packages, with their subpackages, in the order given. The unnamed package is the empty string.
+    pub packages: Vec<(String, bool)>,
+}
+
+/// Which classes are verified.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Verification {
+    /// Those outside the JDK's image.
+    #[default]
+    Remote,
+    /// All.
+    All,
+}
+
+type Outcome = Result<(), FlagError>;
+
+impl Options {
+    /// The argument that set `flag`, or `None` if it has its default.
+    pub fn given(&self, flag: Flag) -> Option<&str> {
+        self.given.get(&flag).map(String::as_str)
+    }
+
+    /// The size of each of a thread's two stacks.
+    pub fn stack_size(&self) -> Bytes {
+        Bytes::kib(self.settings.thread_stack_kib)
+    }
+
+    /// The limit of Metaspace, if it has one.
+    pub fn metaspace_limit(&self) -> Option<Bytes> {
+        self.given(Flag::MaxMetaspaceSize).map(|_| self.settings.max_metaspace)
+    }
+
+    pub(super) fn change(&mut self, change: impl FnOnce(&mut Self)) -> Outcome {
+        change(self);
+        Ok(())
+    }
+
+    pub(super) fn ask(&mut self, request: Request) -> Outcome {
+        self.change(|options| options.request = Some(request))
+    }
+
+    pub(super) fn verify(&mut self, verification: Verification) -> Outcome {
+        self.change(|options| options.verification = verification)
+    }
+
+    pub(super) fn define(&mut self, definition: &str) -> Outcome {
+        let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
+        self.change(|options| options.properties.push((name.into(), value.into())))
+    }
+
+    /// Defines the next of the properties `family.0`, `family.1` and so on, where the JDK looks for module flags.
+    pub(super) fn define_next(&mut self, family: &str, value: &str) -> Outcome {
+        let index = self.properties.iter().filter(|(name, _)| name.starts_with(family)).count();
+        self.define(&format!("{family}.{index}={value}"))
+    }
+
+    pub(super) fn assert_in(&mut self, place: &str, enabled: bool) -> Outcome {
+        match place.strip_suffix("...") {
+            Some(package) => self.assertions.packages.push((package.into(), enabled)),
+            None if place.is_empty() => self.assertions.user = enabled,
+            None => self.assertions.classes.push((place.into(), enabled)),
+        }
+        Ok(())
+    }
+
+    pub(super) fn select_collector(&mut self, given: Given<'_>) -> Outcome {
+        let name = &given.text["-XX:+".len()..];
+        self.collectors.retain(|selected| selected != name);
+        self.change(|options| options.collectors.extend((given.value == "+").then(|| name.into())))
+    }
+
+    pub(super) fn set(&mut self, setting: &Setting, given: Given<'_>) -> Outcome {
+        (setting.set)(&mut self.settings, given.value).map_err(|bad| {
+            let improper = improperly_specified(given.text);
+            FlagError::Invalid(match bad {
+                BadValue::Malformed => improper,
+                BadValue::OutOfRange { value, least, most } => format!(
+                    "{} {:?}={value} is outside the allowed range [ {least} ... {most} ]\n{improper}",
+                    setting.type_name, setting.flag
+                ),
+            })
+        })?;
+        self.change(|options| drop(options.given.insert(setting.flag, given.text.into())))
+    }
+
+    /// Sets `flags` from one of the `-X` forms, which have their own complaint.
+    pub(super) fn set_size(&mut self, flags: &[Flag], given: Given<'_>, what: &str, least: usize) -> Outcome {
+        size_of(given, what, least..=usize::MAX)?;
+        flags.iter().try_for_each(|&flag| self.set(setting_of(flag), given))
+    }
+
+    pub(super) fn set_stack_size(&mut self, given: Given<'_>) -> Outcome {
+        let kib = size_of(given, "thread stack", 0..=Bytes::gib(1).0)?.div_ceil(1024);
+        self.set(setting_of(Flag::ThreadStackSize), Given { value: &kib.to_string(), ..given })
+    }
+
+    pub(super) fn set_renamed(&mut self, flag: Flag, given: Given<'_>) -> Outcome {
+        let Given { text, value } = given;
+        self.notices.push(format!("there is no permanent generation: taking {text} as -XX:{flag:?}={value}"));
+        self.set(setting_of(flag), given)
+    }
+}
+
+pub(super) fn improperly_specified(argument: &str) -> String {
+    format!("Improperly specified VM option '{}'", argument.trim_start_matches("-XX:"))
+}
+
+fn size_of(given: Given<'_>, what: &str, allowed: std::ops::RangeInclusive<usize>) -> Result<usize, FlagError> {
+    let size = usize::parse(given.value).filter(|size| allowed.contains(size));
+    size.ok_or_else(|| FlagError::Invalid(format!("Invalid {what} size: {}", given.text)))
+}
+
+/// Every typed setting of the table.
+pub(super) fn settings() -> impl Iterator<Item = &'static Setting> {
+    rows().filter_map(|row| if let Effect::Set(setting) = &row.effect { Some(setting) } else { None })
+}
+
+fn setting_of(flag: Flag) -> &'static Setting {
+    settings().find(|setting| setting.flag == flag).expect("the table makes a row for each flag")
+}

@@ -1,0 +1,194 @@
+//! The one table of flags. Parsing, `--help`, `-XX:+PrintFlagsFinal` and the manual's list all come from it.
+
+use tenure_alloc::Bytes;
+
+use super::Effect::{Apply, Ignore, Refuse};
+use super::row::{Effect, Row, Section, Setting, checked, flags};
+use super::value::Value;
+use super::{Request, Verification};
+
+flags! {
+    "Program" {
+        /// Print every `-XX:` setting before running.
+        PrintFlagsFinal => print_flags_final: bool = false;
+        /// Skip flags that are not known.
+        IgnoreUnrecognizedVMOptions => ignore_unrecognized: bool = false;
+    } also {
+        /// Folders and jars to search for classes, separated by `:`. The default is `CLASSPATH`, or else `.`.
+        "-cp <path>" | "-classpath <path>" | "--class-path <path>"
+            => Apply(|options, given| options.change(|options| options.class_path = Some(given.value.into())));
+        /// Run the main class that the jar's manifest names. The arguments after it are the program's.
+        "-jar <file>" => Apply(|options, given| options.ask(Request::Jar(given.value.into())));
+        /// The JDK whose class library to use. The default is `JAVA_HOME`, or else that of the `java` on `PATH`.
+        "--java-home <folder>"
+            => Apply(|options, given| options.change(|options| options.java_home = Some(given.value.into())));
+        /// Set a system property.
+        "-D<name>=<value>" => Apply(|options, given| options.define(given.value));
+        /// Enable assertions: everywhere but in the JDK, or in one class or `package...`.
+        "-ea" | "-ea:<where>" | "-enableassertions" | "-enableassertions:<where>"
+            => Apply(|options, given| options.assert_in(given.value, true));
+        /// Disable assertions, likewise.
+        "-da" | "-da:<where>" | "-disableassertions" | "-disableassertions:<where>"
+            => Apply(|options, given| options.assert_in(given.value, false));
+        /// Enable assertions in the JDK's classes.
+        "-esa" | "-enablesystemassertions"
+            => Apply(|options, _| options.change(|options| options.assertions.system = true));
+        /// Disable assertions in the JDK's classes.
+        "-dsa" | "-disablesystemassertions"
+            => Apply(|options, _| options.change(|options| options.assertions.system = false));
+        /// Open a package for deep reflection: `module/package=target`.
+        "--add-opens <what>" => Apply(|options, given| options.define_next("jdk.module.addopens", given.value));
+        /// Export a package: `module/package=target`.
+        "--add-exports <what>" => Apply(|options, given| options.define_next("jdk.module.addexports", given.value));
+        /// Only interpret.
+        "-Xint" => Apply(|options, _| options.change(|options| options.interpret_only = true));
+        /// Verify every class, the JDK's too.
+        "-Xverify" | "-Xverify:all" => Apply(|options, _| options.verify(Verification::All));
+        /// Verify every class outside the JDK's image. This is the default.
+        "-Xverify:remote" => Apply(|options, _| options.verify(Verification::Remote));
+        /// Print the version on standard error.
+        "-version" => Apply(|options, _| options.ask(Request::Version { on_stdout: false }));
+        /// Print the version on standard output.
+        "--version" => Apply(|options, _| options.ask(Request::Version { on_stdout: true }));
+        /// Print this list.
+        "--help" | "-help" | "-h" | "-?" => Apply(|options, _| options.ask(Request::Help));
+    }
+
+    "Heap size" {
+        /// The largest heap. The default comes from `MaxRAMPercentage`.
+        MaxHeapSize => max_heap: Bytes = Bytes::ZERO;
+        /// The heap at the start, below which it never shrinks. The default comes from `InitialRAMPercentage`.
+        InitialHeapSize => initial_heap: Bytes = Bytes::ZERO;
+        /// Grow the heap when a full collection leaves less than this percentage free.
+        MinHeapFreeRatio => min_heap_free_ratio: usize = 40, 0..=100;
+        /// Shrink the heap when a full collection leaves more than this percentage free.
+        MaxHeapFreeRatio => max_heap_free_ratio: usize = 70, 0..=100;
+        /// Make the heap's pages resident as soon as they are committed.
+        AlwaysPreTouch => always_pre_touch: bool = false;
+    } also {
+        /// Sets `MaxHeapSize`.
+        "-Xmx<size>" => Apply(|options, given| options.set_size(&[Flag::MaxHeapSize], given, "maximum heap", 1));
+        /// Sets `InitialHeapSize`.
+        "-Xms<size>" => Apply(|options, given| options.set_size(&[Flag::InitialHeapSize], given, "initial heap", 0));
+    }
+
+    "Generations" {
+        /// Size eden and promote by measured cost. Giving a young size, a ratio or a tenuring flag turns this off.
+        UseAdaptiveSizePolicy => use_adaptive_size_policy: bool = true;
+        /// The young generation at the start. The default comes from `NewRatio`.
+        NewSize => new_size: Bytes = Bytes::ZERO;
+        /// The largest young generation. The default comes from `NewRatio`.
+        MaxNewSize => max_new_size: Bytes = Bytes::ZERO;
+        /// The old generation's size over the young generation's.
+        NewRatio => new_ratio: usize = 2, 1..=u32::MAX as usize;
+        /// Eden's size over one survivor space's.
+        SurvivorRatio => survivor_ratio: usize = 8, 1..=u32::MAX as usize;
+        /// The age after which an object is promoted at the latest. 16 means never by age.
+        MaxTenuringThreshold => max_tenuring_threshold: usize = 15, 0..=16;
+        /// Lower the tenuring threshold when a survivor space is fuller than this percentage.
+        TargetSurvivorRatio => target_survivor_ratio: usize = 50, 0..=100;
+        /// Allocate objects above this size in the old generation. The default is no such size.
+        PretenureSizeThreshold => pretenure_size_threshold: Bytes = Bytes::ZERO;
+    } also {
+        /// Sets `NewSize` and `MaxNewSize`.
+        "-Xmn<size>" => Apply(|options, given| {
+            options.set_size(&[Flag::NewSize, Flag::MaxNewSize], given, "initial young generation", 1)
+        });
+    }
+
+    "Collector" {
+        /// Give each thread its own allocation buffer.
+        UseTLAB => use_tlab: bool = true;
+        /// The most threads that work on one collection. The default is one for each processor.
+        ParallelGCThreads => parallel_gc_threads: usize = 0, 0..=1024;
+        /// Make `System.gc()` do nothing.
+        DisableExplicitGC => disable_explicit_gc: bool = false;
+        /// Check every object, root and card after each collection.
+        VerifyAfterGC => verify_after_gc: bool = false;
+        /// Force a collection about every so many safepoint opportunities. The default is never.
+        StressGC => stress_gc: usize = 0, 0..=u32::MAX as usize;
+    } also {
+        /// Accepted: tenure's collector behaves like this one.
+        "-XX:±UseSerialGC" => Apply(|options, given| options.select_collector(given));
+        /// Accepted, with a notice that tenure has one collector of its own.
+        "-XX:±UseG1GC" | "-XX:±UseParallelGC" | "-XX:±UseZGC" | "-XX:±UseShenandoahGC"
+            => Apply(|options, given| options.select_collector(given));
+    }
+
+    "Stacks, Metaspace and direct memory" {
+        /// The size in KiB of each thread's VM stack, and of its native stack.
+        ThreadStackSize => thread_stack_kib: usize = 1024, 0..=1 << 20;
+        /// The committed Metaspace at which the first collection for unloading classes runs.
+        MetaspaceSize => metaspace_size: Bytes = Bytes::mib(21);
+        /// The most memory for class metadata. The default is no limit.
+        MaxMetaspaceSize => max_metaspace: Bytes = Bytes(usize::MAX);
+        /// The most memory for direct buffers. The default is the heap's limit.
+        MaxDirectMemorySize => max_direct_memory: Bytes = Bytes::ZERO;
+    } also {
+        /// Sets `ThreadStackSize`, in bytes.
+        "-Xss<size>" => Apply(|options, given| options.set_stack_size(given));
+        /// Taken as `MetaspaceSize`, with a notice.
+        "-XX:PermSize=<size>" => Apply(|options, given| options.set_renamed(Flag::MetaspaceSize, given));
+        /// Taken as `MaxMetaspaceSize`, with a notice.
+        "-XX:MaxPermSize=<size>" => Apply(|options, given| options.set_renamed(Flag::MaxMetaspaceSize, given));
+    }
+
+    "Machine and container" {
+        /// Follow the memory and processor limits of the process's control group.
+        UseContainerSupport => use_container_support: bool = true;
+        /// The memory from which heap sizes are derived. The default is the container's or the machine's.
+        MaxRAM => max_ram: Bytes = Bytes::ZERO;
+        /// The largest heap, as a percentage of `MaxRAM`.
+        MaxRAMPercentage => max_ram_percentage: f64 = 25.0, 0.0..=100.0;
+        /// The largest heap when memory is small (about 250 MiB or less), as a percentage of `MaxRAM`.
+        MinRAMPercentage => min_ram_percentage: f64 = 50.0, 0.0..=100.0;
+        /// The initial heap, as a percentage of `MaxRAM`.
+        InitialRAMPercentage => initial_ram_percentage: f64 = 1.5625, 0.0..=100.0;
+        /// The number of processors to use and report. The default is the container's or the machine's.
+        ActiveProcessorCount => active_processor_count: isize = 0, -1..=i32::MAX as isize;
+    } also {}
+
+    "Accepted and ignored" {} also {
+        /// These tune collectors that tenure does not have.
+        "-XX:MaxGCPauseMillis=<n>" | "-XX:G1HeapRegionSize=<size>" | "-XX:InitiatingHeapOccupancyPercent=<n>"
+            | "-XX:±ParallelRefProcEnabled" | "-XX:±ExplicitGCInvokesConcurrent" | "-XX:±UseStringDeduplication"
+            | "-XX:SoftRefLRUPolicyMSPerMB=<n>" => Ignore;
+        /// tenure makes these choices itself.
+        "-server" | "-client" | "-Xmixed" | "-Xshare:<mode>" | "-XX:±ResizeTLAB" | "-XX:±UseNUMA"
+            | "-XX:±UseLargePages" | "-XX:±UseTransparentHugePages" | "-XX:±UseThreadPriorities"
+            | "-XX:±UseBiasedLocking" | "-XX:±UseCompressedOops" | "-XX:±OmitStackTraceInFastThrow" => Ignore;
+        /// There is no compiler, and so no code cache.
+        "-XX:TieredStopAtLevel=<n>" | "-XX:±TieredCompilation" | "-XX:ReservedCodeCacheSize=<size>" => Ignore;
+        /// No flag is locked.
+        "-XX:±UnlockExperimentalVMOptions" | "-XX:±UnlockDiagnosticVMOptions" => Ignore;
+        /// There is no attach mechanism, performance data file or native memory tracking.
+        "-XX:±DisableAttachMechanism" | "-XX:±UsePerfData" | "-XX:±PerfDisableSharedMem"
+            | "-XX:NativeMemoryTracking=<mode>" => Ignore;
+        /// The collector's reference maps need verified code, so verification stays on.
+        "-noverify" | "-Xverify:none" => Ignore;
+    }
+
+    "Refused" {} also {
+        /// Agents are not supported.
+        "-javaagent:<jar>" | "-agentlib:<name>" | "-agentpath:<path>" => Refuse;
+        /// Flight recording is not supported.
+        "-XX:StartFlightRecording<options>" => Refuse;
+        /// Logging is not supported.
+        "-Xlog<options>" | "-verbose<what>" | "-XX:+PrintGC" | "-XX:+PrintGCDetails" => Refuse;
+        /// Heap dumps, error files and actions on running out of memory are not supported.
+        "-XX:+HeapDumpOnOutOfMemoryError" | "-XX:HeapDumpPath=<path>" | "-XX:+ExitOnOutOfMemoryError"
+            | "-XX:OnOutOfMemoryError=<command>" | "-XX:ErrorFile=<path>" => Refuse;
+        /// Argument files are not supported.
+        "@<file>" => Refuse;
+        /// Removed in JDK 9. Its replacement is the `time` or `uptime` decorator of `-Xlog:gc`.
+        "-XX:±PrintGCDateStamps" | "-XX:±PrintGCTimeStamps" => Refuse;
+        /// Removed in JDK 9. Its replacement is `-Xlog:gc+age=trace`.
+        "-XX:±PrintTenuringDistribution" => Refuse;
+        /// Removed in JDK 9. Its replacement is the `filecount` and `filesize` options of `-Xlog`.
+        "-XX:±UseGCLogFileRotation" => Refuse;
+        /// Removed in JDK 14. Leave it out: the default collector replaces it, and unloads classes.
+        "-XX:±UseConcMarkSweepGC" | "-XX:±CMSClassUnloadingEnabled" => Refuse;
+        /// Removed in JDK 11. Its replacement is `-XX:+UseContainerSupport`, which is on by default.
+        "-XX:±UseCGroupMemoryLimitForHeap" => Refuse;
+    }
+}
