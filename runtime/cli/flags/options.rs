@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use tenure_alloc::Bytes;
+pub use tenure_jdk::Assertions;
 
 use super::row::{BadValue, Effect, Given, Setting, rows};
 use super::value::Value;
@@ -52,19 +53,6 @@ pub enum Request {
     },
     /// Print the help.
     Help,
-}
-
-/// The assertion switches, in the form of `java.lang.AssertionStatusDirectives`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Assertions {
-    /// The default for classes outside the JDK.
-    pub user: bool,
-    /// The default for the JDK's classes.
-    pub system: bool,
-    /// Classes by their dotted name, in the order given.
-    pub classes: Vec<(String, bool)>,
-    /// Packages, with their subpackages, in the order given. The unnamed package is the empty string.
-    pub packages: Vec<(String, bool)>,
 }
 
 /// Which classes are verified.

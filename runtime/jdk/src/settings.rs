@@ -1,0 +1,49 @@
+//! What the command line has settled for the class library.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+pub(crate) static SETTINGS: OnceLock<Settings> = OnceLock::new();
+
+/// The settings of the process's VM.
+///
+/// # Panics
+/// Before the launch.
+pub fn settings() -> &'static Settings {
+    SETTINGS.get().expect("the launch has begun")
+}
+
+/// What the class library can learn of the command line. Text is in the locale's encoding, as the process got it.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The JDK's folder, with links resolved.
+    pub java_home: PathBuf,
+    /// Where assertions are enabled.
+    pub assertions: Assertions,
+    /// Whether `System.gc()` does nothing.
+    pub disable_explicit_gc: bool,
+    /// Whether the class library may read the control group's limits.
+    pub use_container_support: bool,
+    /// Whether each JNI call checks its arguments.
+    pub check_jni: bool,
+    /// Whether the signals that start a shutdown are left alone.
+    pub reduce_signal_usage: bool,
+    /// The flags that the VM was given, as `RuntimeMXBean.getInputArguments` lists them.
+    pub vm_arguments: Vec<OsString>,
+    /// The system properties that the VM supplies. A later one overrides an earlier one.
+    pub properties: Vec<(OsString, OsString)>,
+}
+
+/// The assertion switches, in the form of `java.lang.AssertionStatusDirectives`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Assertions {
+    /// The default for classes outside the JDK.
+    pub user: bool,
+    /// The default for the JDK's classes.
+    pub system: bool,
+    /// Classes by their dotted name, in the order given.
+    pub classes: Vec<(String, bool)>,
+    /// Packages, with their subpackages, in the order given. The unnamed package is the empty string.
+    pub packages: Vec<(String, bool)>,
+}
