@@ -7,18 +7,22 @@
 
 mod access;
 mod attributes;
+mod bytecode;
 mod class;
 mod code;
 mod descriptor;
 mod error;
+mod flow;
 mod format;
 mod image;
+mod null_message;
 mod pool;
 mod reader;
 mod utf8;
 
 pub use access::Access;
 pub use attributes::{Attributes, BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent};
+pub use bytecode::{BinaryOp, Comparands, Condition, Element, Instruction, InvokeKind, Switch, decode, mnemonic};
 pub use class::{Checks, ClassFile, Member, Version};
 pub use code::{Code, ExceptionHandler, LineNumber, LocalVariable};
 pub use descriptor::{
@@ -26,7 +30,9 @@ pub use descriptor::{
     is_method_name,
 };
 pub use error::{FormatError, FormatErrorKind};
+pub use flow::{Block, BlockId, Flow, MAX_FLOW_BLOCKS, MAX_FLOW_CELLS, MAX_FLOW_STEPS, VerifyError, VerifyFailure};
 pub use image::{Image, ImageClass, ImageError};
+pub use null_message::null_pointer_message;
 pub use pool::{Constant, ConstantPool, DynamicRef, HandleKind, MemberKind, MemberRef};
 pub use reader::{Row, Table};
 pub use utf8::{Utf8, Utf8Buf};
