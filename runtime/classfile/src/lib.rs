@@ -19,6 +19,7 @@ mod null_message;
 mod pool;
 mod reader;
 mod utf8;
+mod verify;
 
 pub use access::Access;
 pub use attributes::{Attributes, BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent};
@@ -36,3 +37,4 @@ pub use null_message::null_pointer_message;
 pub use pool::{Constant, ConstantPool, DynamicRef, HandleKind, MemberKind, MemberRef};
 pub use reader::{Row, Table};
 pub use utf8::{Utf8, Utf8Buf};
+pub use verify::{ClassView, Hierarchy, verify_class};

@@ -228,10 +228,21 @@ impl Instruction<'_> {
     /// Calls `visit` with each target that the instruction names.
     #[inline]
     pub fn for_each_target(&self, mut visit: impl FnMut(u16)) {
+        let Ok(()) = self.try_for_each_target(|target| {
+            visit(target);
+            Ok::<_, std::convert::Infallible>(())
+        });
+    }
+
+    /// Calls `visit` with each target that the instruction names, until it fails.
+    #[inline]
+    pub fn try_for_each_target<E>(&self, mut visit: impl FnMut(u16) -> Result<(), E>) -> Result<(), E> {
         match *self {
             Self::If(.., target) | Self::Goto(target) | Self::Jsr(target) => visit(target),
-            Self::Switch(switch) => switch.cases().map(|(_, target)| target).chain([switch.default()]).for_each(visit),
-            _ => {}
+            Self::Switch(switch) => {
+                switch.cases().map(|(_, target)| target).chain([switch.default()]).try_for_each(visit)
+            }
+            _ => Ok(()),
         }
     }
 

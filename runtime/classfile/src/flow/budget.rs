@@ -38,6 +38,12 @@ impl Budget {
         take(&self.steps, steps, "It takes too many steps")
     }
 
+    /// Charges for a small piece of work that cannot fail. If that is too much, the next [`Self::spend`] says so.
+    #[inline]
+    pub fn owe(&self, steps: usize) {
+        self.steps.set(self.steps.get().saturating_sub(steps));
+    }
+
     #[inline]
     pub fn keep(&self, cells: usize) -> Result<(), VerifyError> {
         take(&self.cells, cells, "Its frames take too much memory")?;

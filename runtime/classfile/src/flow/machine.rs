@@ -13,7 +13,7 @@ use crate::{
 /// What an instruction costs of the budget, before the length of its descriptor.
 const STEPS_PER_INSTRUCTION: usize = 16;
 
-const BAD_CONSTANT: &str = "Illegal type at constant pool entry";
+pub(crate) const BAD_CONSTANT: &str = "Illegal type at constant pool entry";
 
 /// Runs instructions on a frame of abstract values.
 pub(crate) struct Machine<'m, 'a, D: Domain<'a>> {

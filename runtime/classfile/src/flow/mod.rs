@@ -23,5 +23,5 @@ pub use self::error::{VerifyError, VerifyFailure};
 pub(crate) use self::frame::{ALL_LOCALS, Domain, Effect, Frame, Outcome, Slot, Value};
 pub(crate) use self::graph::Graph;
 pub use self::kinds::{Block, BlockId, Flow};
-pub(crate) use self::machine::Machine;
+pub(crate) use self::machine::{BAD_CONSTANT, Machine, constant_type};
 pub(crate) use self::solver::Solver;

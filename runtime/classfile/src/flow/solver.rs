@@ -150,17 +150,9 @@ impl<'m, 'a, D: Domain<'a>> Solver<'m, 'a, D> {
             }
             Instruction::Ret(slot) => self.subroutines.ret(context, self.machine.return_address(slot)?, budget)?,
             _ => {
-                let mut outcome = Ok(());
-                let mut follow = |target| {
-                    if outcome.is_ok() {
-                        outcome = self.jump(context, target, None).map(|node| self.successors.push(node));
-                    }
-                };
-                last.for_each_target(&mut follow);
-                if last.falls_through() {
-                    follow(end);
-                }
-                return outcome;
+                let mut follow = |target| self.jump(context, target, None).map(|node| self.successors.push(node));
+                last.try_for_each_target(&mut follow)?;
+                return if last.falls_through() { follow(end) } else { Ok(()) };
             }
         };
         let node = self.reach(context, self.block_at(target)?, None)?;
