@@ -3,12 +3,81 @@
 //! The API is parking_lot's. Loom weakens `SeqCst` loads and stores but models `fence(SeqCst)`, so a store-then-load
 //! handshake is written with [`atomic::fence`].
 
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
 pub use imp::{Condvar, Mutex, MutexGuard, UnsafeCell, atomic, spin_loop, yield_now};
 
 /// Scales a count of spins, retries or slots down under loom, whose search grows with every step.
 pub const fn bounded(normally: usize, under_loom: usize) -> usize {
     if cfg!(loom) { under_loom } else { normally }
 }
+
+/// Spins until `done`, for about as long as it takes to sleep and be woken. Returns whether it saw `done`.
+pub fn spin_until(mut done: impl FnMut() -> bool) -> bool {
+    const PATIENCE: Duration = Duration::from_micros(50);
+    if cfg!(loom) {
+        return done();
+    }
+    let mut began = None;
+    loop {
+        for _ in 0..64 {
+            if done() {
+                return true;
+            }
+            spin_loop();
+        }
+        if began.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
+            return false;
+        }
+    }
+}
+
+/// A 64-bit atomic. Loom's cannot overlay mapped memory, so a protocol on a mapped word is written against this trait:
+/// it ships on std's atomic and is modelled on loom's.
+pub trait AtomicWord {
+    /// As [`std::sync::atomic::AtomicU64::load`].
+    fn load(&self, order: Ordering) -> u64;
+    /// As [`std::sync::atomic::AtomicU64::store`].
+    fn store(&self, value: u64, order: Ordering);
+    /// As [`std::sync::atomic::AtomicU64::swap`].
+    fn swap(&self, value: u64, order: Ordering) -> u64;
+    /// As [`std::sync::atomic::AtomicU64::fetch_or`].
+    fn fetch_or(&self, bits: u64, order: Ordering) -> u64;
+    /// As [`std::sync::atomic::AtomicU64::compare_exchange`].
+    fn compare_exchange(&self, old: u64, new: u64, success: Ordering, failure: Ordering) -> Result<u64, u64>;
+}
+
+macro_rules! atomic_word {
+    ($atomic:ty) => {
+        impl AtomicWord for $atomic {
+            #[inline(always)]
+            fn load(&self, order: Ordering) -> u64 {
+                self.load(order)
+            }
+            #[inline(always)]
+            fn store(&self, value: u64, order: Ordering) {
+                self.store(value, order)
+            }
+            #[inline(always)]
+            fn swap(&self, value: u64, order: Ordering) -> u64 {
+                self.swap(value, order)
+            }
+            #[inline(always)]
+            fn fetch_or(&self, bits: u64, order: Ordering) -> u64 {
+                self.fetch_or(bits, order)
+            }
+            #[inline(always)]
+            fn compare_exchange(&self, old: u64, new: u64, success: Ordering, failure: Ordering) -> Result<u64, u64> {
+                self.compare_exchange(old, new, success, failure)
+            }
+        }
+    };
+}
+
+atomic_word!(std::sync::atomic::AtomicU64);
+#[cfg(loom)]
+atomic_word!(loom::sync::atomic::AtomicU64);
 
 #[cfg(not(loom))]
 mod imp {

@@ -1,1 +1,49 @@
-//! A generational heap with safepoints and stop-the-world collectors.
+//! A generational heap with safepoints and stop-the-world collectors. This crate knows no Java.
+//!
+//! An embedder makes a [`Heap`], describes its objects as [`Shape`]s, and attaches one [`Mutator`] to each thread.
+//! There are two ways to touch objects:
+//!
+//! - [`Ref`] and [`Handle`] are checked, and the borrow checker keeps a `Ref` from crossing a safepoint.
+//! - [`ObjRef`] and [`Slot`] are raw. Obtaining one is `unsafe`, and using it is not.
+//!
+//! **The raw rule:** an `ObjRef` is used only by a running mutator of its own heap, and only until that mutator's
+//! next safepoint. Every method that can reach a safepoint takes `&mut Mutator`.
+
+mod arch;
+mod cards;
+mod collect;
+mod config;
+pub mod header;
+mod heap;
+mod layout;
+mod mutator;
+mod object;
+mod policy;
+mod roots;
+mod safe;
+mod safepoint;
+mod shape;
+mod spaces;
+mod stats;
+mod stopped;
+mod verify;
+
+pub use config::{ConfigError, HeapConfig, Settings};
+pub use heap::{Exhausted, Heap, HeapError};
+pub use mutator::{Cursor, Mutator, MutatorId, jit};
+pub use object::{ObjRef, Slot};
+pub use roots::{Global, LocalMark, RootVisitor, StackRoots, Strength};
+pub use safe::{Handle, Plain, Ref};
+pub use shape::{Element, ReferenceKind, Shape, ShapeError, ShapeId, array_size};
+pub use stats::{Cause, CollectorStats, FullPhases, HeapStats, PauseKind, PauseRecord, SpaceUsage, Tenuring, Usage};
+pub use stopped::{Root, Stopped};
+pub use tenure_alloc::{Address, Bytes};
+pub use verify::Damage;
+
+/// The synchronisation protocols, laid open for their loom models.
+#[cfg(loom)]
+pub mod protocols {
+    pub use crate::cards::{mark_card, take_card};
+    pub use crate::collect::{crew::Crew, forwarding, gate::Gate, work::Pool};
+    pub use crate::safepoint::{Member, Safepoints};
+}

@@ -1,0 +1,337 @@
+//! One thread's part in a [young collection](super::young).
+//!
+//! A task is a slot. Its target is prefetched when the slot is pushed, and copied and scanned when it is popped.
+//!
+//! Invariant Y1: a slot on the stack refers to eden or the survivor space in use, and is on no other stack.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+
+use tenure_alloc::{Address, Bytes, Tlab};
+
+use super::work::{Run, Task, Tracer};
+use super::{forwarding, references};
+use crate::arch::prefetch;
+use crate::cards::{Card, Cards};
+use crate::header::{self, AGE_SHIFT, MAX_AGE, SELF_FORWARDED};
+use crate::layout::{self, Kind, Layout, Layouts};
+use crate::object::Boundary;
+use crate::roots::RootSink;
+use crate::{Heap, ObjRef, ReferenceKind, Slot};
+
+/// How much of a space a copier claims at a time.
+const BUFFER: Bytes = Bytes::kib(32);
+/// A survivor space that cannot take an object this small is full.
+const SMALL: Bytes = Bytes(256);
+
+/// The bytes copied, by their age before the collection.
+#[derive(Default)]
+pub(crate) struct Copied {
+    /// To the survivor space.
+    pub(crate) kept: [Bytes; MAX_AGE as usize + 1],
+    /// To the old generation.
+    pub(crate) promoted: [Bytes; MAX_AGE as usize + 1],
+}
+
+pub(super) struct Copier<'a> {
+    heap: &'a Heap,
+    layouts: Layouts<'a>,
+    boundary: Boundary,
+    cards: Cards,
+    /// The cards that were dirty when the collection began.
+    queued_cards: &'a [Card],
+    spare: Range<Address>,
+    /// Objects of this age and above are promoted.
+    threshold: u8,
+    old_is_full: bool,
+    stack: Vec<Task>,
+    survivor_buffer: Tlab,
+    old_buffer: Tlab,
+    copied: Copied,
+    /// The cards that will be dirty when it ends.
+    dirty_cards: Vec<Card>,
+    pub(super) discovered: Vec<ObjRef>,
+    /// The objects for which there was no room.
+    stuck: Vec<ObjRef>,
+}
+
+fn abandon(gap: Range<Address>) {
+    // SAFETY: the gap is part of what this copier claimed, and no larger than an object.
+    unsafe { layout::fill(gap) }
+}
+
+/// Copies all of an object but its header.
+///
+/// # Safety
+/// Both ranges are `size` bytes, and they do not overlap.
+#[inline(always)]
+unsafe fn copy_body(from: Address, to: Address, size: Bytes) {
+    /// Copies the first and the last `T` of the object, which together cover it.
+    #[inline(always)]
+    unsafe fn both_ends<T: Copy>(from: Address, to: Address, size: Bytes) {
+        let last = size - Bytes(size_of::<T>());
+        // SAFETY: the caller checked that the object is at least as large as `T`.
+        unsafe {
+            to.write(from.read::<T>());
+            (to + last).write((from + last).read::<T>());
+        }
+    }
+    // SAFETY: the caller's promise. The old header comes along, and the caller overwrites it.
+    unsafe {
+        match size.0 {
+            16..=32 => both_ends::<[u64; 2]>(from, to, size),
+            33..=64 => both_ends::<[u64; 4]>(from, to, size),
+            65.. => from.as_ptr::<u8>().copy_to_nonoverlapping(to.as_ptr(), size.0),
+            _ => {}
+        }
+    }
+}
+
+#[inline(always)]
+fn slot_of(task: Task) -> Option<Slot> {
+    // SAFETY: this collector's single tasks are all slots.
+    task.as_single().map(|address| unsafe { Slot::at(address) })
+}
+
+#[inline(always)]
+fn destination(header: u64, object: ObjRef) -> Option<ObjRef> {
+    // SAFETY: a settled header refers to the object or its copy, and so is not null.
+    forwarding::destination(header, object.bits()).map(|bits| unsafe { ObjRef::from_bits(bits).unwrap_unchecked() })
+}
+
+impl<'a> Copier<'a> {
+    pub(super) fn new(heap: &'a Heap, queued_cards: &'a [Card], threshold: u8) -> Self {
+        Self {
+            heap,
+            layouts: heap.shapes.view(),
+            boundary: heap.spaces.boundary(),
+            cards: heap.cards.view(),
+            queued_cards,
+            spare: heap.spaces.spare().reserved(),
+            threshold,
+            old_is_full: false,
+            stack: Vec::with_capacity(128),
+            survivor_buffer: Tlab::default(),
+            old_buffer: Tlab::default(),
+            copied: Copied::default(),
+            dirty_cards: Vec::new(),
+            discovered: Vec::new(),
+            stuck: Vec::new(),
+        }
+    }
+
+    /// Makes further copiers for the same collection.
+    pub(super) fn recruiter(&self) -> impl Fn() -> Self + Sync + use<'a> {
+        let Self { heap, queued_cards, threshold, .. } = *self;
+        move || Self::new(heap, queued_cards, threshold)
+    }
+
+    /// Ends the collection, and returns what it copied and whether some object found no room.
+    pub(super) fn finish(mut self, dirty_cards: &mut Vec<Card>) -> (Copied, bool) {
+        self.retire_buffers();
+        for object in &self.stuck {
+            object.header().store(object.header().load(Relaxed) & !SELF_FORWARDED, Relaxed);
+        }
+        *dirty_cards = self.dirty_cards;
+        (self.copied, !self.stuck.is_empty())
+    }
+
+    fn retire_buffers(&mut self) {
+        self.survivor_buffer.retire(&self.heap.spaces.spare().bump, abandon);
+        self.old_buffer.retire(&self.heap.spaces.old.bump, abandon);
+    }
+
+    #[inline(always)]
+    fn is_copy(&self, object: ObjRef) -> bool {
+        self.spare.contains(&object.address())
+    }
+
+    /// Where `object` is now, if the trace has reached it or it is old.
+    pub(super) fn survivor(&self, object: ObjRef) -> Option<ObjRef> {
+        let at_risk = self.boundary.is_young(object) && !self.is_copy(object);
+        if at_risk { destination(object.header().load(Relaxed), object) } else { Some(object) }
+    }
+
+    /// Returns where `object`, which is young and no copy, ends up. If this call settles that, it scans the object.
+    #[inline(always)]
+    fn evacuate<const PARALLEL: bool>(&mut self, object: ObjRef) -> ObjRef {
+        let seen = object.header().load(Relaxed);
+        if let Some(settled) = destination(seen, object) {
+            return settled;
+        }
+        let layout = self.layouts.get(header::shape(seen));
+        let (size, age) = (layout.size_of(object), header::age(seen));
+        let buffer = if age < self.threshold { &mut self.survivor_buffer } else { &mut self.old_buffer };
+        let Some(start) = buffer.bump(size).or_else(|| self.find_room(size, age)) else {
+            return self.leave_in_place(object, seen, layout);
+        };
+        let stays_young = start >= self.boundary.0;
+        // SAFETY: `size` bytes were just claimed at `start`.
+        let copy = unsafe {
+            copy_body(object.address(), start, size);
+            start.write(seen + (u64::from(stays_young) << AGE_SHIFT));
+            ObjRef::from_address(start)
+        };
+        if let Err(winner) = forwarding::settle::<PARALLEL>(object.header(), seen, forwarding::moved_to(copy.bits())) {
+            return self.take_back(start..start + size, winner, object);
+        }
+        let totals = if stays_young { &mut self.copied.kept } else { &mut self.copied.promoted };
+        totals[usize::from(age)] += size;
+        self.scan(copy, layout);
+        copy
+    }
+
+    #[cold]
+    fn find_room(&mut self, size: Bytes, age: u8) -> Option<Address> {
+        let spaces = &self.heap.spaces;
+        if age < self.threshold {
+            let spare = &spaces.spare().bump;
+            match self.survivor_buffer.allocate(spare, size, BUFFER.min(spare.capacity() / 16), abandon) {
+                Some(start) => return Some(start),
+                None if size <= SMALL => self.threshold = 0,
+                None => {}
+            }
+        }
+        while !self.old_is_full {
+            let seen = spaces.old.bump.capacity();
+            if let Some(start) = self.old_buffer.allocate(&spaces.old.bump, size, BUFFER, abandon) {
+                return Some(start);
+            }
+            self.old_is_full = !spaces.grow_old(seen, size);
+        }
+        None
+    }
+
+    #[cold]
+    fn leave_in_place(&mut self, object: ObjRef, seen: u64, layout: &Layout) -> ObjRef {
+        if let Err(winner) = forwarding::settle::<true>(object.header(), seen, forwarding::staying(seen)) {
+            return destination(winner, object).expect("only settling changes a header in a pause");
+        }
+        self.stuck.push(object);
+        self.scan(object, layout);
+        object
+    }
+
+    /// Gives up a `copy` of `object` that lost the race.
+    #[cold]
+    fn take_back(&mut self, copy: Range<Address>, winner: u64, object: ObjRef) -> ObjRef {
+        let buffer = if copy.start >= self.boundary.0 { &mut self.survivor_buffer } else { &mut self.old_buffer };
+        if buffer.top() == copy.end {
+            buffer.set_top(copy.start)
+        } else {
+            abandon(copy)
+        }
+        destination(winner, object).expect("only settling changes a header in a pause")
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, object: ObjRef, layout: &Layout) {
+        layout.for_each_near_slot(object, |slot| self.push_if_young(slot));
+        if layout.kind == Kind::Complex {
+            self.scan_extra(object, layout);
+        } else if let Some((first, length)) = layout.reference_elements(object) {
+            Task::push_slots(&mut self.stack, first, length);
+        }
+    }
+
+    #[inline(never)]
+    fn scan_extra(&mut self, object: ObjRef, layout: &Layout) {
+        layout.for_each_far_slot(object, |slot| self.push_if_young(slot));
+        let Some(fields) = layout.reference() else { return };
+        // Only a full collection knows how much memory is free, so only it clears soft references.
+        if matches!(fields.kind, ReferenceKind::Soft { .. }) || !references::is_active(object, fields) {
+            self.push_if_young(fields.referent_of(object));
+        } else if self.boundary.young(fields.referent_of(object).load()).is_some() {
+            self.discovered.push(object);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn push_if_young(&mut self, slot: Slot) {
+        if let Some(object) = self.boundary.young(slot.load()) {
+            prefetch(object.address());
+            self.stack.push(Task::single(slot.address()));
+        }
+    }
+
+    /// Stores `value` in a slot of the heap, and keeps invariant C1.
+    #[inline(always)]
+    pub(super) fn store(&mut self, slot: Slot, value: Option<ObjRef>) {
+        slot.store(value);
+        if self.boundary.is_old(slot) && self.boundary.young(value).is_some() {
+            self.cards.mark(slot, &mut self.dirty_cards);
+        }
+    }
+
+    /// Each of the three passes starts the cache misses of the next.
+    fn scan_cards(&mut self, cards: &[Card]) {
+        cards.iter().for_each(|&card| prefetch(self.cards.place(card)));
+        let base = self.stack.len();
+        for &card in cards.iter().rev() {
+            self.cards.take(card, |slot| {
+                prefetch(slot.address());
+                self.stack.push(Task::single(slot.address()));
+            });
+        }
+        let mut kept = base;
+        for index in base..self.stack.len() {
+            let task = self.stack[index];
+            let Some(slot) = slot_of(task) else { continue };
+            match self.boundary.young(slot.load()) {
+                // This collection promoted the slot's object onto a card that was still waiting in the queue.
+                Some(object) if self.is_copy(object) => self.cards.mark(slot, &mut self.dirty_cards),
+                Some(object) => {
+                    prefetch(object.address());
+                    self.stack[kept] = task;
+                    kept += 1;
+                }
+                None => {}
+            }
+        }
+        self.stack.truncate(kept);
+    }
+}
+
+impl Tracer for Copier<'_> {
+    fn stack(&mut self) -> &mut Vec<Task> {
+        &mut self.stack
+    }
+
+    #[inline(always)]
+    fn step<const PARALLEL: bool>(&mut self, steps: usize) {
+        for _ in 0..steps {
+            let Some(task) = self.stack.pop() else { return };
+            if let Some(slot) = slot_of(task) {
+                // SAFETY: the slot holds a young reference (Y1).
+                let copy = self.evacuate::<PARALLEL>(unsafe { slot.load().unwrap_unchecked() });
+                self.store(slot, Some(copy));
+                continue;
+            }
+            match task.split(&mut self.stack) {
+                Run::Slots(first, count) => (0..count).rev().for_each(|index| self.push_if_young(first.skip(index))),
+                Run::Cards(start, count) => self.scan_cards(&self.queued_cards[start..][..count]),
+            }
+        }
+    }
+
+    fn absorb(&mut self, mut helper: Self) {
+        helper.retire_buffers();
+        for age in 0..self.copied.kept.len() {
+            self.copied.kept[age] += helper.copied.kept[age];
+            self.copied.promoted[age] += helper.copied.promoted[age];
+        }
+        self.dirty_cards.append(&mut helper.dirty_cards);
+        self.discovered.append(&mut helper.discovered);
+        self.stuck.append(&mut helper.stuck);
+    }
+}
+
+impl RootSink for Copier<'_> {
+    fn root(&mut self, slot: Option<Slot>, object: ObjRef) -> ObjRef {
+        let copy = if self.is_copy(object) { object } else { self.evacuate::<false>(object) };
+        if let Some(slot) = slot {
+            slot.store(Some(copy));
+        }
+        copy
+    }
+}

@@ -1,0 +1,91 @@
+//! Young collection: copy what is alive in eden and the survivor space, with the world stopped.
+//!
+//! 1. Copy what the recent mutators, the young globals and the dirty cards reach.
+//! 2. Scan each copy, and copy what it reaches, depth first.
+//! 3. Process references and weak globals.
+//! 4. Empty eden, and swap the survivor spaces.
+//!
+//! An object goes to the spare survivor space if it is younger than the threshold and fits, and otherwise to the old
+//! generation. If that is full too, it stays where it is. The trace still completes, so every slot is right and a full
+//! collection can follow.
+
+use tenure_alloc::Bytes;
+
+use super::Collector;
+use super::copier::{Copied, Copier};
+use super::crew::Helpers;
+use super::references::{self, Liveness};
+use super::work::{self, Task, Tracer};
+use crate::mutator::Record;
+use crate::roots::RootSink;
+use crate::safepoint::Pause;
+use crate::{Heap, ObjRef, RootVisitor, Slot, Strength};
+
+/// What a young collection did.
+pub(crate) struct Outcome {
+    pub(crate) copied: Copied,
+    pub(crate) failed: bool,
+    pub(crate) scanned_mutators: usize,
+    pub(crate) scanned_cards: usize,
+    pub(crate) workers: usize,
+}
+
+pub(super) fn collect(heap: &Heap, pause: &mut Pause<'_, Record>, collector: &mut Collector) -> Outcome {
+    let cards = std::mem::take(&mut collector.dirty_cards);
+    let copier = Copier::new(heap, &cards, collector.policy.threshold());
+    let mut leader = Leader { copier, helpers: &mut collector.helpers, workers: 1 };
+    let copier = &mut leader.copier;
+    let scanned_mutators = pause.recent().len();
+    pause.retain_recent(|pause, record| {
+        let mut visitor = RootVisitor::new(copier, heap.spaces.boundary(), false);
+        record.visit_roots(pause, &mut visitor);
+        visitor.found_young()
+    });
+    RootVisitor::new(copier, heap.spaces.boundary(), false).visit(heap.pending.head());
+    for strength in [Strength::Strong, Strength::WeakInFull] {
+        heap.globals.update_young(strength, |object| Some(copier.root(None, object)));
+    }
+    Task::push_cards(copier.stack(), cards.len());
+    leader.trace();
+    references::process(heap, &mut leader);
+    heap.globals.update_young(Strength::Weak, |object| leader.survivor(object));
+
+    let workers = leader.workers;
+    let (copied, failed) = leader.copier.finish(&mut collector.dirty_cards);
+    if !failed {
+        heap.spaces.eden.bump.reset(Bytes::ZERO);
+        heap.spaces.survivor().bump.reset(Bytes::ZERO);
+        heap.spaces.swap_survivors();
+    }
+    Outcome { copied, failed, scanned_mutators, scanned_cards: cards.len(), workers }
+}
+
+/// The collecting thread's tracer, which can call for help.
+struct Leader<'a, 'h> {
+    copier: Copier<'a>,
+    helpers: &'h mut Helpers,
+    workers: usize,
+}
+
+impl Liveness for Leader<'_, '_> {
+    fn survivor(&self, object: ObjRef) -> Option<ObjRef> {
+        self.copier.survivor(object)
+    }
+
+    fn store(&mut self, slot: Slot, value: Option<ObjRef>) {
+        self.copier.store(slot, value);
+    }
+
+    fn revive(&mut self, slot: Slot) {
+        self.copier.push_if_young(slot);
+    }
+
+    fn trace(&mut self) {
+        let recruit = self.copier.recruiter();
+        self.workers = self.workers.max(work::trace(&mut self.copier, self.helpers, recruit));
+    }
+
+    fn take_discovered(&mut self) -> Vec<ObjRef> {
+        std::mem::take(&mut self.copier.discovered)
+    }
+}

@@ -1,0 +1,247 @@
+//! The decisions between collections: how large each generation is, when objects are promoted, when soft references go
+//! and when to give up. `docs/heap.md` states the rules.
+
+use std::time::Duration;
+
+use tenure_alloc::Bytes;
+
+use crate::collect::Copied;
+use crate::config::SPACE_ALIGNMENT;
+use crate::spaces::{Spaces, round_size};
+use crate::{Cause, Heap, PauseRecord, Settings, Tenuring};
+
+/// The young generation that the adaptive policy starts with and returns to. Its eden stays in a processor's caches.
+const CACHED_YOUNG: Bytes = Bytes::mib(5);
+/// Eden doubles when young pauses take more than this share of the time,
+const GROW_ABOVE: f64 = 0.02;
+/// and halves when they have taken less than this share
+const SHRINK_BELOW: f64 = 0.004;
+/// this many times in a row.
+const SHRINK_AFTER: u32 = 4;
+/// When this percentage of the survivor space survives again, copying it further is wasted.
+const LONG_LIVED_PERCENT: usize = 80;
+/// If that much was at stake, this many collections promote straight from eden before the next measurement.
+const BYPASS_FROM: Bytes = Bytes::kib(256);
+const BYPASS_ROUNDS: u32 = 8;
+/// The heap is hopeless after this many full collections in a row that each leave less than this percentage free and
+/// take more than this share of the time.
+const HOPELESS_ROUNDS: u32 = 5;
+const HOPELESS_FREE_PERCENT: usize = 2;
+const HOPELESS_SHARE: f64 = 0.9;
+
+/// The size down to which the young generation gives way to a growing old one.
+pub(crate) fn least_young_when_full(settings: &Settings) -> Bytes {
+    let squeezed = (settings.max_heap / 16).align_down(SPACE_ALIGNMENT).clamp(Bytes::mib(1), CACHED_YOUNG);
+    if settings.adaptive { squeezed.min(settings.max_new_size) } else { settings.max_new_size }
+}
+
+/// The size above which an object is born old.
+pub(crate) fn largest_young_object(settings: &Settings) -> Bytes {
+    let eden = settings.split_young(settings.max_new_size).0;
+    if settings.adaptive { eden / 4 } else { settings.pretenure_size_threshold.unwrap_or(eden).min(eden) }
+}
+
+pub(crate) struct Policy {
+    threshold: u8,
+    /// The size of the young generation.
+    young: Bytes,
+    /// What the next young collection is expected to promote.
+    promotion: Bytes,
+    /// When the last collection, and the last full one, ended.
+    last_end: Duration,
+    last_full_end: Duration,
+    /// The share of the time that the last young pause took.
+    last_share: f64,
+    cheap_rounds: u32,
+    bypass_rounds: u32,
+    hopeless_rounds: u32,
+    /// How much of the largest heap the last full collection left free.
+    free: Bytes,
+}
+
+/// The share of the time since `since` that went on `record`'s pause.
+fn share_of_time(record: &PauseRecord, since: Duration) -> f64 {
+    let cost = record.time_to_safepoint + record.duration;
+    cost.as_secs_f64() / (record.start + record.duration).saturating_sub(since).max(cost).as_secs_f64()
+}
+
+impl Policy {
+    pub(crate) fn new(settings: &Settings, spaces: &Spaces) -> Self {
+        let mut policy = Self {
+            threshold: settings.max_tenuring_threshold,
+            young: settings.new_size,
+            promotion: Bytes::ZERO,
+            last_end: Duration::ZERO,
+            last_full_end: Duration::ZERO,
+            last_share: 0.0,
+            cheap_rounds: 0,
+            bypass_rounds: 0,
+            hopeless_rounds: 0,
+            free: settings.max_usable(),
+        };
+        if settings.adaptive {
+            policy.resize_young(settings, spaces, CACHED_YOUNG.min(settings.new_size), spaces.old.committed(), false);
+        }
+        policy
+    }
+
+    /// The age from which the next young collection promotes.
+    pub(crate) fn threshold(&self) -> u8 {
+        self.threshold
+    }
+
+    /// Whether a young collection will probably find room for what it promotes.
+    pub(crate) fn expects_room(&self, spaces: &Spaces) -> bool {
+        !spaces.is_overfull() && spaces.old.bump.used() + self.promotion.min(spaces.young_used()) <= spaces.old_limit()
+    }
+
+    /// The time on the soft clock after which a soft reference must have been used to be kept.
+    pub(crate) fn soft_cutoff(&self, heap: &Heap) -> i64 {
+        let grace = ((self.free.0 / Bytes::mib(1).0) as u64).saturating_mul(heap.settings.soft_ref_ms_per_mb);
+        heap.soft_clock().cast_signed().saturating_sub_unsigned(grace).saturating_sub(1)
+    }
+
+    /// Whether the heap is so full that the program does little but collect.
+    pub(crate) fn is_hopeless(&self) -> bool {
+        self.hopeless_rounds >= HOPELESS_ROUNDS
+    }
+
+    /// As [`is_hopeless`](Self::is_hopeless). Once told so, the program gets a fresh chance.
+    pub(crate) fn give_up(&mut self) -> bool {
+        let hopeless = self.is_hopeless();
+        if hopeless {
+            self.hopeless_rounds = 0;
+        }
+        hopeless
+    }
+
+    /// Sets the threshold, and under the adaptive policy eden's size, which should fit an object of size `wanted`.
+    pub(crate) fn after_young(
+        &mut self,
+        heap: &Heap,
+        record: &PauseRecord,
+        copied: &Copied,
+        wanted: Bytes,
+    ) -> Tenuring {
+        let settings = &heap.settings;
+        self.promotion = record.promoted.max((self.promotion * 3 + record.promoted) / 4);
+        let since = std::mem::replace(&mut self.last_end, record.start + record.duration);
+        if settings.adaptive && !record.promotion_failed && record.cause == Cause::AllocationFailure {
+            let young = self.adapt_young(settings, record, share_of_time(record, since)).max(wanted * 4);
+            if young != self.young {
+                self.resize_young(settings, &heap.spaces, young, heap.spaces.old.committed(), false);
+            }
+        }
+
+        let desired_survivor_size =
+            heap.spaces.survivor().bump.capacity() * settings.target_survivor_ratio as usize / 100;
+        let mut tenuring = Tenuring { desired_survivor_size, ..Tenuring::default() };
+        tenuring.ages[1..].copy_from_slice(&copied.kept[..copied.kept.len() - 1]);
+        let mut total = Bytes::ZERO;
+        let crowded_at = tenuring.ages.iter().position(|&size| {
+            total += size;
+            total > desired_survivor_size
+        });
+        self.threshold = crowded_at.map_or(u8::MAX, |age| age as u8).min(settings.max_tenuring_threshold);
+        if settings.adaptive {
+            self.adapt_threshold(record, copied);
+        }
+        Tenuring { threshold: self.threshold, ..tenuring }
+    }
+
+    /// The young size that keeps the pauses' `share` of the time within bounds.
+    fn adapt_young(&mut self, settings: &Settings, record: &PauseRecord, share: f64) -> Bytes {
+        // One slow pause may only mean that the thread lost its processor. One that copied much means what it says.
+        let copied = record.promoted + record.before.survivor.used;
+        let trusted = if copied > record.before.eden.capacity / 16 { share } else { share.min(self.last_share) };
+        self.last_share = share;
+        self.cheap_rounds = if share < SHRINK_BELOW { self.cheap_rounds + 1 } else { 0 };
+        if trusted > GROW_ABOVE {
+            self.last_share = 0.0;
+            self.young * 2
+        } else if self.cheap_rounds >= SHRINK_AFTER {
+            self.cheap_rounds = 0;
+            (self.young / 2).max(CACHED_YOUNG.min(settings.max_new_size))
+        } else {
+            self.young
+        }
+    }
+
+    /// Lowers the threshold when what survives once goes on surviving.
+    fn adapt_threshold(&mut self, record: &PauseRecord, copied: &Copied) {
+        let held = record.before.survivor.used;
+        let again: Bytes = copied.kept[1..].iter().chain(&copied.promoted[1..]).copied().sum();
+        if self.bypass_rounds == 0 && again * 100 > held * LONG_LIVED_PERCENT {
+            self.threshold = 1;
+            if again >= BYPASS_FROM {
+                self.bypass_rounds = BYPASS_ROUNDS + 1;
+            }
+        }
+        self.bypass_rounds = self.bypass_rounds.saturating_sub(1);
+        if self.bypass_rounds != 0 {
+            self.threshold = 0;
+        }
+    }
+
+    /// Sizes both generations, leaving room for an object of size `wanted` that is to be `old` or not.
+    pub(crate) fn after_full(&mut self, heap: &Heap, record: &PauseRecord, wanted: Bytes, old: bool) {
+        let (settings, spaces) = (&heap.settings, &heap.spaces);
+        let live = spaces.old.bump.used();
+        self.free = settings.max_usable().saturating_sub(live + spaces.young_used());
+        self.promotion = self.promotion / 2;
+        self.last_end = record.start + record.duration;
+        let share = share_of_time(record, std::mem::replace(&mut self.last_full_end, self.last_end));
+        let starved = self.free * 100 < settings.max_heap * HOPELESS_FREE_PERCENT;
+        let thrashing = starved && share > HOPELESS_SHARE && record.cause == Cause::AllocationFailure;
+        self.hopeless_rounds = if thrashing { self.hopeless_rounds + 1 } else { 0 };
+
+        // Under the adaptive policy, room in the old generation is what a squeezed eden falls back on.
+        let needed =
+            Some(live + wanted).filter(|&size| (old || settings.adaptive) && size <= spaces.old.max).unwrap_or(live);
+        let old_size = self.old_size(settings, spaces, needed, record.cause);
+        let by_ratio = (old_size / settings.new_ratio as usize).max(settings.new_size);
+        let young = if settings.adaptive { self.young.max(CACHED_YOUNG) } else { by_ratio };
+        let spare_memory = spaces.eden.committed() > young.max(settings.new_size);
+        self.resize_young(settings, spaces, young, old_size, !settings.adaptive || spare_memory);
+        spaces.resize_if_possible(&spaces.old, old_size.min(spaces.old_limit()), true);
+    }
+
+    /// The old generation's size when it has to hold `needed` bytes.
+    fn old_size(&self, settings: &Settings, spaces: &Spaces, needed: Bytes, cause: Cause) -> Bytes {
+        let leaving = |percent: u32| Bytes((needed * 100).0.checked_div(100 - percent as usize).unwrap_or(usize::MAX));
+        let (least_free, most_free) = (settings.min_heap_free_ratio, settings.max_heap_free_ratio);
+        // A program that has just outgrown its heap will probably go on growing.
+        let eager = settings.adaptive && cause == Cause::AllocationFailure;
+        let least = leaving(if eager { (least_free + most_free * 2) / 3 } else { least_free });
+        let size = spaces
+            .old
+            .bump
+            .capacity()
+            .min(leaving(most_free))
+            .max(least)
+            .max(settings.initial_heap - settings.new_size);
+        // The old generation takes from the young one's share only a part of what is free, so that both stay usable.
+        let fair = needed + settings.max_usable().saturating_sub(needed) * 2 / 3;
+        round_size(size.min(fair.max(settings.max_heap - settings.max_new_size))).min(spaces.old.max)
+    }
+
+    /// Makes the young generation `wanted` large, or as large as fits beside an old generation of size `old`.
+    fn resize_young(&mut self, settings: &Settings, spaces: &Spaces, wanted: Bytes, old: Bytes, trim: bool) {
+        let room = settings.max_usable().saturating_sub(old);
+        let split = |young| {
+            let (eden, survivor) = settings.split_young(young);
+            (eden.min(spaces.eden.max), survivor)
+        };
+        let least = least_young_when_full(settings);
+        let mut young = wanted.min(settings.max_new_size).align_down(SPACE_ALIGNMENT);
+        if young > least {
+            // With the adaptive policy's ratio of 8:1:1, nine tenths of the young generation count against the limit.
+            young = young.min(room * 10 / 9).align_down(SPACE_ALIGNMENT).max(least);
+            while young > least && split(young).0 + split(young).1 > room {
+                young -= SPACE_ALIGNMENT;
+            }
+        }
+        self.young = young;
+        spaces.resize_young(split(young), old, trim);
+    }
+}

@@ -1,0 +1,68 @@
+//! A small heap with a few shapes, and lists to fill it with.
+
+use std::sync::Arc;
+
+use tenure_gc::{Bytes, Exhausted, Handle, Heap, HeapConfig, Mutator, Shape, ShapeId};
+
+/// The fields of a node.
+pub const NEXT: u32 = 8;
+pub const OTHER: u32 = 12;
+pub const VALUE: u32 = 16;
+pub const NODE_SIZE: Bytes = Bytes(24);
+
+/// The flags of a heap of at most `mib` MiB that is verified after every collection.
+pub fn verified(mib: usize) -> HeapConfig {
+    HeapConfig { max_heap: Some(Bytes::mib(mib)), verify_after_gc: Some(true), ..HeapConfig::default() }
+}
+
+pub struct Fixture {
+    pub heap: Arc<Heap>,
+    pub node: ShapeId,
+}
+
+impl Fixture {
+    pub fn new(config: &HeapConfig) -> Self {
+        let heap = Heap::new(config).unwrap();
+        let node = heap.define_shape(Shape::Object { size: NODE_SIZE.0 as u32, references: &[NEXT, OTHER] }).unwrap();
+        Self { heap, node }
+    }
+
+    pub fn node(&self, mutator: &mut Mutator, value: u64) -> Handle {
+        let node = mutator.new_object(self.node).unwrap();
+        mutator.get(node).write(VALUE, value);
+        node
+    }
+
+    /// Puts a node in front of `list`, whose value is one more than the last one's.
+    pub fn push(&self, mutator: &mut Mutator, list: Handle) -> Result<(), Exhausted> {
+        mutator.scope(|mutator| {
+            let node = mutator.new_object(self.node)?;
+            let (node, rest) = (mutator.get(node), mutator.get(list));
+            node.write(VALUE, rest.read::<u64>(VALUE) + 1);
+            node.set_field(NEXT, Some(rest));
+            mutator.set(list, node);
+            Ok(())
+        })
+    }
+
+    /// A list whose values count down from `length` to one.
+    pub fn list(&self, mutator: &mut Mutator, length: usize) -> Handle {
+        let list = self.node(mutator, 1);
+        (1..length).for_each(|_| self.push(mutator, list).unwrap());
+        list
+    }
+
+    /// Allocates `size` bytes of garbage.
+    pub fn churn(&self, mutator: &mut Mutator, size: Bytes) {
+        (0..size.0 / NODE_SIZE.0).for_each(|_| mutator.scope(|mutator| _ = self.node(mutator, 0)));
+    }
+}
+
+/// The length of `list`, whose values must count down to one.
+pub fn checked_length(mutator: &Mutator, list: Handle) -> usize {
+    let length = mutator.get(list).read::<u64>(VALUE);
+    let values =
+        std::iter::successors(Some(mutator.get(list)), |node| node.field(NEXT)).map(|node| node.read::<u64>(VALUE));
+    assert!(values.eq((1..=length).rev()), "the list is damaged");
+    length as usize
+}

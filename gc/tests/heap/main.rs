@@ -1,0 +1,5 @@
+//! Tests of the heap through its public API.
+#![cfg(not(loom))]
+
+mod collections;
+mod fixture;
