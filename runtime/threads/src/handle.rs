@@ -1,0 +1,162 @@
+//! The part of a thread that other threads share.
+//!
+//! Invariant H1: the lock stack belongs to its thread while that is running, and to the pause otherwise.
+//!
+//! Invariant H2: while a thread is in a fat monitor's queues, its blocker is that monitor's object. The blocker is a
+//! root, so a queued thread keeps the object alive, and any running thread can tell from it where the object is now.
+
+use std::cell::UnsafeCell;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
+
+use tenure_gc::{Address, ObjRef, RootVisitor, Slot, StackRoots, Stopped};
+
+use crate::lock_stack::LockStack;
+use crate::parker::{Parker, Signals};
+
+/// What a thread is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum ThreadState {
+    /// None of the below.
+    Running,
+    /// Waiting to enter a monitor, or to re-enter one after a wait.
+    Blocked,
+    /// In a monitor's wait set.
+    Waiting,
+    /// In a monitor's wait set, with a timeout.
+    TimedWaiting,
+    /// Parked.
+    Parked,
+    /// Parked, with a timeout.
+    TimedParked,
+    /// Asleep.
+    Sleeping,
+}
+
+impl ThreadState {
+    const ALL: [Self; 7] = [
+        Self::Running,
+        Self::Blocked,
+        Self::Waiting,
+        Self::TimedWaiting,
+        Self::Parked,
+        Self::TimedParked,
+        Self::Sleeping,
+    ];
+}
+
+/// A thread as others see it. It can be made before the thread starts, and used after it ends.
+#[derive(Clone, Debug, Default)]
+pub struct ThreadHandle(pub(crate) Arc<Shared>);
+
+#[derive(Debug, Default)]
+pub(crate) struct Shared {
+    pub(crate) locks: UnsafeCell<LockStack>,
+    /// Whether a [`LocalThread`](crate::LocalThread) has been made for this handle.
+    pub(crate) claimed: AtomicBool,
+    pub(crate) parker: Parker,
+    blocker: AtomicU32,
+    state: AtomicU8,
+    blocked_count: AtomicU64,
+    waited_count: AtomicU64,
+}
+
+// SAFETY: only the lock stack is not `Sync`, and H1 gives it one user at a time.
+unsafe impl Sync for Shared {}
+
+// SAFETY: every slot is visited, and only the running thread itself writes them.
+unsafe impl StackRoots for Shared {
+    fn visit(&self, visitor: &mut RootVisitor<'_>) {
+        visitor.visit(self.blocker());
+        // SAFETY: this is a pause (H1), in which one worker at a time visits a mutator's roots.
+        unsafe { &mut *self.locks.get() }.visit(visitor);
+    }
+}
+
+impl Shared {
+    /// The object whose monitor the thread is entering or waiting on (H2).
+    pub(crate) fn blocker(&self) -> Slot {
+        // SAFETY: the word holds null or a reference that collections update, and only running threads load it.
+        unsafe { Slot::at(Address::from_ptr(&self.blocker)) }
+    }
+
+    pub(crate) fn set_state(&self, state: ThreadState) {
+        // Relaxed: the counts are statistics, which the store below publishes.
+        match state {
+            ThreadState::Running => 0,
+            ThreadState::Blocked => self.blocked_count.fetch_add(1, Relaxed),
+            _ => self.waited_count.fetch_add(1, Relaxed),
+        };
+        // Release: pairs with the Acquire in `state`, so whoever sees a thread wait sees what it did before.
+        self.state.store(state as u8, Release);
+    }
+}
+
+impl ThreadHandle {
+    /// The handle of a thread that is yet to attach.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives the thread the permit that ends one `park`, now or later. Permits do not add up.
+    pub fn unpark(&self) {
+        self.0.parker.raise(Signals::PERMIT);
+    }
+
+    /// Makes the thread's sleep, wait or park look at its interrupt flag again. Set the flag first.
+    pub fn interrupt(&self) {
+        self.0.parker.raise(Signals::INTERRUPT);
+    }
+
+    /// What the thread is doing.
+    pub fn state(&self) -> ThreadState {
+        ThreadState::ALL[usize::from(self.0.state.load(Acquire))]
+    }
+
+    /// How often the thread has been [`Blocked`](ThreadState::Blocked).
+    pub fn blocked_count(&self) -> u64 {
+        self.0.blocked_count.load(Relaxed)
+    }
+
+    /// How often the thread has waited, parked or slept.
+    pub fn waited_count(&self) -> u64 {
+        self.0.waited_count.load(Relaxed)
+    }
+
+    /// The object whose monitor the thread is blocked on or waiting on.
+    ///
+    /// # Safety
+    /// The thread is attached to the stopped heap, or to none. The caller keeps [the raw rule](tenure_gc).
+    pub unsafe fn blocker(&self, _: &Stopped<'_>) -> Option<ObjRef> {
+        self.0.blocker().load()
+    }
+
+    /// The objects whose monitors the thread owns, in the order entered. One that it is waiting on is not among them.
+    ///
+    /// # Safety
+    /// As for [`blocker`](Self::blocker).
+    pub unsafe fn owned_monitors(&self, world: &Stopped<'_>) -> Vec<ObjRef> {
+        // SAFETY: the caller's promise, by which this is a pause of the thread's heap (H1).
+        let (locks, given_up) = unsafe { (&*self.0.locks.get(), self.blocker(world)) };
+        locks.objects().filter(|&object| Some(object) != given_up).collect()
+    }
+
+    /// Whether the thread owns `object`'s monitor. The owner of a monitor is the thread for which this holds.
+    ///
+    /// # Safety
+    /// As for [`blocker`](Self::blocker).
+    pub unsafe fn owns(&self, object: ObjRef, world: &Stopped<'_>) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { self.owned_monitors(world) }.contains(&object)
+    }
+}
+
+impl PartialEq for ThreadHandle {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for ThreadHandle {}
