@@ -1,1 +1,36 @@
-//! The object model, method area and interpreter of the tenure JVM.
+//! The Java virtual machine proper: objects, the method area, linking, threads and the interpreter.
+//!
+//! A process has one [`Vm`]. Nearly everything is done through a [`Thread`]. Whatever takes `&mut Thread` can reach a
+//! safepoint, where objects move, so objects are held by [`Handle`]. Whatever can throw returns [`Java`].
+//!
+//! This crate does not boot the class library and has few native methods: it asks its [`Host`] for them.
+
+pub mod events;
+mod interpreter;
+mod intrinsics;
+pub mod known;
+mod linking;
+mod loading;
+mod method_area;
+pub mod native;
+mod object;
+mod thread;
+mod value;
+mod vm;
+
+pub use known::{KnownClass, KnownField, KnownMethod};
+pub use linking::{MemberTarget, describe_method, is_signature_polymorphic};
+pub use loading::{Definition, HiddenOptions};
+pub use method_area::{
+    Audience, Class, ClassGroup, ClassKind, ClassState, Field, Loader, Method, Module, OnceRef, Package, Primitive,
+};
+pub use native::{Arguments, NativeFn, NativeTable};
+pub use object::{ArrayElement, FieldValue, Handle};
+pub use thread::{
+    AttachedThread, Backtrace, Exception, Frame, Java, MAX_TRACE_DEPTH, Shortage, Thread, ThreadRecord, Throw,
+};
+pub use value::Value;
+pub use vm::{Host, Verification, Vm, VmError, VmOptions, vm};
+
+/// The newest class-file version that is understood, which is that of Java 17.
+pub const MAX_CLASS_VERSION: u16 = 61;

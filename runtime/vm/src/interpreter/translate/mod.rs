@@ -1,0 +1,206 @@
+//! Translating a method's bytecode into ops.
+//!
+//! The translator walks each block of the [`Flow`] once, with a model of the [operand stack](operands). Pushing a local or
+//! a constant emits nothing, so the op that consumes it names it directly, and a store makes the op before it write the
+//! local. At the edges of a block, every operand is in its own slot.
+
+mod branches;
+mod calls;
+mod instructions;
+mod operands;
+
+use tenure_classfile::{Access, BlockId, Code, ConstantPool, Flow, Instruction, Kind, decode};
+
+use self::branches::LoopTest;
+use self::operands::{LastOp, Operand, Source};
+use super::handlers::{entries, moves, objects};
+use super::op::{Handler, Op, halves};
+use super::translation::{Catch, MethodLock, Stop, Translation};
+use crate::{Exception, Java, Method, Thread, intrinsics};
+
+/// The most slots that a frame may have, which leaves room in 16 bits for the header and arguments of a call.
+const MAX_FRAME_SLOTS: usize = 65_000;
+/// A frame of up to this many slots fits, with the arguments that it passes, in the slack after the stack's limit.
+const SMALL_FRAME_SLOTS: u16 = 1024;
+const _: () = assert!((SMALL_FRAME_SLOTS as usize + 512) * 4 <= tenure_alloc::VM_STACK_SLACK.0);
+
+/// Translates `method`, which has bytecode, and makes that its translation unless another thread was first.
+pub(super) fn translate(thread: &mut Thread, method: &'static Method) -> Java<&'static Translation> {
+    let (class, code) = (method.class(), method.code().expect("a method that is neither native nor abstract has code"));
+    let flow = Flow::analyze(class.constants(), method.member(), &code).map_err(|error| {
+        thread.throw(Exception::Verify, error.in_method(class.name(), method.member(), code.bytecode))
+    })?;
+    let synchronized = method.access().contains(Access::SYNCHRONIZED) && method.name() != "<clinit>";
+    // `swap` needs one slot more than the method declares.
+    let slots = usize::from(code.max_locals) + usize::from(synchronized) + usize::from(code.max_stack) + 1;
+    if slots > MAX_FRAME_SLOTS {
+        let message = format!("'{method}' needs a frame of {slots} slots, and the limit is {MAX_FRAME_SLOTS}");
+        return Err(thread.throw(Exception::Internal, message));
+    }
+
+    let stack_base = code.max_locals + u16::from(synchronized);
+    let mut translator = Translator::new(method, code, &flow, slots as u16, stack_base);
+    translator.prologue(synchronized);
+    flow.iter().for_each(|(block, _)| translator.block(block));
+    translator.resolve_jumps();
+
+    let group = class.group();
+    let translation = Translation {
+        ops: thread.store_slice(group, translator.ops)?,
+        stops: thread.store_slice(group, translator.stops)?,
+        maps: thread.store_slice(group, translator.maps)?,
+        catches: thread.store_slice(group, translator.catches)?,
+        slots: translator.slots,
+        stack_base,
+        lock: translator.lock,
+    };
+    Ok(method.translation.publish(thread.store(group, translation)?))
+}
+
+struct Translator<'a> {
+    method: &'static Method,
+    pool: ConstantPool<'static>,
+    code: Code<'static>,
+    flow: &'a Flow,
+    slots: u16,
+    stack_base: u16,
+    lock: Option<MethodLock>,
+
+    ops: Vec<Op>,
+    stops: Vec<Stop>,
+    maps: Vec<u32>,
+    /// Until the jumps are resolved, each names a block in place of an op.
+    catches: Vec<Option<Catch>>,
+    /// The first op of each block so far.
+    block_starts: Vec<u32>,
+    /// Each op that branches, with its target.
+    jumps: Vec<(usize, BlockId)>,
+    /// For each block so far, its test if that is all that it has.
+    loop_tests: Vec<Option<LoopTest>>,
+
+    block: BlockId,
+    /// The bytecode index after the instruction that is being translated.
+    next_bci: u16,
+    /// What the next op is given.
+    stop: Stop,
+    /// One bit for each local that holds a reference.
+    reference_locals: Vec<u32>,
+    stack: Vec<Operand>,
+    last_op: LastOp,
+}
+
+impl<'a> Translator<'a> {
+    fn new(method: &'static Method, code: Code<'static>, flow: &'a Flow, slots: u16, stack_base: u16) -> Self {
+        let estimate = code.bytecode.len() / 2 + 2;
+        Self {
+            method,
+            pool: method.class().constants(),
+            code,
+            flow,
+            slots,
+            stack_base,
+            lock: None,
+            ops: Vec::with_capacity(estimate),
+            stops: Vec::with_capacity(estimate),
+            maps: Vec::new(),
+            catches: vec![None],
+            block_starts: Vec::with_capacity(flow.blocks().len()),
+            jumps: Vec::new(),
+            loop_tests: Vec::with_capacity(flow.blocks().len()),
+            block: BlockId::ENTRY,
+            next_bci: 0,
+            stop: Stop::default(),
+            reference_locals: vec![0; usize::from(slots).div_ceil(32)],
+            stack: Vec::new(),
+            last_op: LastOp::Other,
+        }
+    }
+
+    fn emit(&mut self, handler: Handler, slots: [u16; 4], wide: u64) {
+        self.push_op(Op::new(handler, slots, wide));
+    }
+
+    fn push_op(&mut self, op: Op) {
+        self.ops.push(op);
+        self.stops.push(self.stop);
+        self.last_op = LastOp::Other;
+    }
+
+    /// Emits what runs before the bytecode. A thread can stop at a method's first op, whatever that is.
+    fn prologue(&mut self, synchronized: bool) {
+        let method = self.method;
+        method.argument_kinds().fold(0, |slot, kind| {
+            self.set_local_kind(slot, kind);
+            slot + kind.slots()
+        });
+        self.note_references();
+        if let Some(intrinsic) = intrinsics::intrinsic(method) {
+            self.push_op(entries::intrinsic_op(intrinsic));
+        }
+        if self.slots > SMALL_FRAME_SLOTS {
+            self.emit(entries::check_large_frame, [self.slots, 0, 0, 0], 0);
+        }
+        if method.is_constructor() && method.class().superclass().is_none() {
+            self.emit(objects::constructed, [0; 4], 0);
+        }
+        if synchronized {
+            let slot = self.stack_base - 1;
+            match moves::mirror_operand(method.class().mirror_slot(), 0).filter(|_| method.is_static()) {
+                Some(mirror) => self.emit(moves::mirror, [slot, 0, 0, 0], mirror),
+                None => self.copy(Kind::Reference, slot, Source::Slot(0)),
+            }
+            self.set_local_kind(slot, Kind::Reference);
+            self.note_references();
+            self.emit(objects::monitor_enter, [0, slot, 0, 0], 0);
+            self.lock = Some(MethodLock { slot, from_op: self.ops.len() });
+        }
+    }
+
+    fn block(&mut self, id: BlockId) {
+        let (flow, block) = (self.flow, self.flow.block(id));
+        self.block = id;
+        self.block_starts.push(self.ops.len() as u32);
+        self.loop_tests.push(None);
+        self.enter_block();
+        let handlers = flow.handlers(id);
+        if handlers.is_empty() {
+            self.stop.catches = 0;
+        } else if id == BlockId::ENTRY || handlers != flow.handlers(BlockId(id.0 - 1)) {
+            self.stop.catches = self.catches.len() as u32;
+            let catches = handlers.iter().map(|&(class_index, block)| Some(Catch { class_index, op: block.0.into() }));
+            self.catches.extend(catches.chain([None]));
+        }
+
+        self.next_bci = block.start;
+        while let Some(instruction) = self.peek() {
+            self.stop.bci = self.next_bci;
+            self.advance();
+            if self.instruction(instruction).is_break() {
+                return;
+            }
+        }
+        self.goto(flow.target(id, block.end));
+    }
+
+    fn decode(&self, bci: u16) -> (Instruction<'static>, u16) {
+        decode(self.code.bytecode, bci).expect("the flow analysis has decoded it")
+    }
+
+    /// The next instruction of this block.
+    fn peek(&self) -> Option<Instruction<'static>> {
+        (self.next_bci < self.flow.block(self.block).end).then(|| self.decode(self.next_bci).0)
+    }
+
+    fn advance(&mut self) {
+        self.next_bci = self.decode(self.next_bci).1;
+    }
+
+    fn resolve_jumps(&mut self) {
+        for &(index, target) in &self.jumps {
+            let distance = (self.block_starts[target.index()] as isize - index as isize) * size_of::<Op>() as isize;
+            let op = &self.ops[index];
+            op.rewrite(op.handler(), halves(op.low(), distance as i32));
+        }
+        self.catches.iter_mut().flatten().for_each(|catch| catch.op = self.block_starts[catch.op as usize]);
+    }
+}

@@ -1,0 +1,125 @@
+//! Copying, filling and comparing arrays.
+
+use std::ptr;
+
+use tenure_gc::{Address, Bytes, ObjRef, Slot};
+
+use super::signature::Operand;
+use super::{Intrinsic, Table, intrinsics};
+use crate::object::RawObject;
+use crate::{Class, Exception, Handle, Java, NativeTable, Thread, natives};
+
+pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
+    "java/lang/System" { "arraycopy" "(Ljava/lang/Object;ILjava/lang/Object;II)V" => copy_quickly, }
+    "java/util/Arrays" {
+        "fill" "([BB)V" => fill::<i8>,
+        "fill" "([ZZ)V" => fill::<i8>,
+        "fill" "([CC)V" => fill::<u16>,
+        "fill" "([SS)V" => fill::<i16>,
+        "fill" "([II)V" => fill::<i32>,
+        "fill" "([JJ)V" => fill::<i64>,
+        "fill" "([FF)V" => fill::<f32>,
+        "fill" "([DD)V" => fill::<f64>,
+        "fill" "([BIIB)V" => fill_range::<i8>,
+        "fill" "([CIIC)V" => fill_range::<u16>,
+        "fill" "([IIII)V" => fill_range::<i32>,
+        "fill" "([JIIJ)V" => fill_range::<i64>,
+        "equals" "([B[B)Z" => equal::<u8>,
+        "equals" "([C[C)Z" => equal::<u16>,
+        "equals" "([I[I)Z" => equal::<i32>,
+    }
+};
+
+pub(super) static NATIVES: NativeTable = natives! {
+    "java/lang/System" { "arraycopy" "(Ljava/lang/Object;ILjava/lang/Object;II)V" => copy, }
+};
+
+fn fill<T: Operand + Copy>(thread: &mut Thread, array: ObjRef, value: T) -> Option<()> {
+    fill_range(thread, array, 0, array.array_length() as i32, value)
+}
+
+fn fill_range<T: Operand + Copy>(_: &mut Thread, array: ObjRef, from: i32, to: i32, value: T) -> Option<()> {
+    // SAFETY: each descriptor makes it an array of `T`.
+    unsafe { array.elements::<T>() }.get_mut(from as usize..to as usize).map(|range| range.fill(value))
+}
+
+pub(super) fn equal<T: Eq>(_: &mut Thread, first: ObjRef, second: ObjRef) -> Option<bool> {
+    // SAFETY: each descriptor makes them arrays of `T`.
+    Some(first == second || unsafe { first.elements::<T>() == second.elements::<T>() })
+}
+
+/// The address of `count` elements of `array` from `start` on, if it is an array and has them.
+#[inline(always)]
+fn range(array: ObjRef, class: &Class, start: i32, count: i32) -> Option<Address> {
+    let (base, size) = class.array_layout()?;
+    let fits = (start | count) >= 0 && start as u32 + count as u32 <= array.array_length();
+    fits.then(|| array.address() + Bytes(base as usize + start as usize * size as usize))
+}
+
+/// Copies when the ranges are good and no element needs its class checked.
+fn copy_quickly(thread: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32) -> Option<()> {
+    let (source_class, target_class) = (source.class(), target.class());
+    let component = target_class.component().filter(|_| source_class.is_subtype_of(target_class))?;
+    let (from, to) = (range(source, source_class, from, count)?, range(target, target_class, to, count)?);
+    // SAFETY: both ranges are within their arrays, whose elements are of one size.
+    unsafe { ptr::copy(from.as_ptr::<u8>(), to.as_ptr(), count as usize * component.value_size() as usize) };
+    if component.primitive().is_none() {
+        // SAFETY: the range holds references.
+        thread.mutator().post_write_range(unsafe { Slot::at(to) }, count as usize);
+    }
+    Some(())
+}
+
+/// How the messages of `arraycopy` name the elements of an array class.
+fn elements_name(component: &Class) -> &'static str {
+    component.primitive().map_or("object array", |primitive| primitive.name())
+}
+
+fn copy(thread: &mut Thread, source: Handle, from: i32, target: Handle, to: i32, count: i32) -> Java<()> {
+    let mut component = |role, array| {
+        let class = thread.class_of(array);
+        let message = || format!("arraycopy: {role} type {class} is not an array");
+        class.component().ok_or_else(|| thread.throw(Exception::ArrayStore, message()))
+    };
+    let (given, wanted) = (component("source", source)?, component("destination", target)?);
+    if given.primitive() != wanted.primitive() {
+        let (given, wanted) = (elements_name(given), elements_name(wanted));
+        let message = format!("arraycopy: type mismatch: can not copy {given}[] into {wanted}[]");
+        return Err(thread.throw(Exception::ArrayStore, message));
+    }
+    check_ranges(thread, [("source", source, from), ("destination", target, to)], count, elements_name(given))?;
+    if copy_quickly(thread, source.raw(), from, target.raw(), to, count).is_some() {
+        return Ok(());
+    }
+    let copy_element = |thread: &mut Thread, offset: usize| {
+        let value = thread.element(source, from as usize + offset);
+        let fits = value.is_none_or(|value| thread.class_of(value).is_subtype_of(wanted));
+        fits.then(|| thread.set_element(target, to as usize + offset, value))
+    };
+    (0..count as usize).try_for_each(|offset| thread.scope(|thread| copy_element(thread, offset))).ok_or_else(|| {
+        let message = match wanted.is_subtype_of(given) {
+            true => format!(
+                "arraycopy: element type mismatch: can not cast one of the elements of {given}[] to the type of the \
+                 destination array, {wanted}"
+            ),
+            false => format!("arraycopy: type mismatch: can not copy {given}[] into {wanted}[]"),
+        };
+        thread.throw(Exception::ArrayStore, message)
+    })
+}
+
+/// Throws unless each array, given with its role and first index, has `count` elements there.
+fn check_ranges(thread: &mut Thread, ranges: [(&str, Handle, i32); 2], count: i32, elements: &str) -> Java<()> {
+    let ranges = ranges.map(|(role, array, start)| (role, thread.array_length(array) as i64, i64::from(start)));
+    let before = ranges.iter().find(|(.., start)| *start < 0);
+    let past = ranges.iter().find(|(_, length, start)| start + i64::from(count) > *length);
+    let problem = match (before, past) {
+        (Some((role, length, start)), _) => format!("{role} index {start} out of bounds for {elements}[{length}]"),
+        _ if count < 0 => format!("length {count} is negative"),
+        (_, Some((role, length, start))) => {
+            format!("last {role} index {} out of bounds for {elements}[{length}]", start + i64::from(count))
+        }
+        (None, None) => return Ok(()),
+    };
+    Err(thread.throw(Exception::ArrayIndexOutOfBounds, format_args!("arraycopy: {problem}")))
+}

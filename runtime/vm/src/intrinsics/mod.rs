@@ -1,0 +1,44 @@
+//! Methods of the JDK that the VM does itself.
+//!
+//! An intrinsic does the common case of a method on raw references, and never reaches a safepoint. It declines, with
+//! nothing changed, whatever would throw or need a collection. Then the method proper runs: its bytecode, or for a
+//! native method the function in its module's `NATIVES`.
+
+mod arrays;
+mod memory;
+mod numbers;
+mod objects;
+mod signature;
+mod strings;
+
+use self::signature::intrinsics;
+use crate::interpreter::FramePointer;
+use crate::{Method, NativeFn, Thread};
+
+/// Reads a method's arguments from the first frame, and writes its result to slot 0 of the second. Returns `false` to
+/// decline.
+pub(crate) type Intrinsic = fn(&mut Thread, FramePointer, FramePointer) -> bool;
+
+/// By class name, the name, descriptor and function of each method.
+type Table<F> = &'static [(&'static str, &'static [(&'static str, &'static str, F)])];
+
+fn find<F>(tables: &[Table<F>], method: &Method) -> Option<&'static F> {
+    let class = Some(method.class()).filter(|class| class.loader().is_boot())?;
+    let rows = tables.iter().copied().flatten().filter(|(name, _)| class.name() == *name).flat_map(|(_, rows)| *rows);
+    rows.into_iter()
+        .find(|(name, descriptor, _)| method.name() == *name && method.descriptor() == *descriptor)
+        .map(|row| &row.2)
+}
+
+/// The intrinsic that stands in for `method`, if there is one.
+pub(crate) fn intrinsic(method: &Method) -> Option<&'static Intrinsic> {
+    find(
+        &[arrays::INTRINSICS, memory::INTRINSICS, numbers::INTRINSICS, objects::INTRINSICS, strings::INTRINSICS],
+        method,
+    )
+}
+
+/// What runs when the intrinsic of the native method `method` declines.
+pub(crate) fn native(method: &Method) -> Option<NativeFn> {
+    find(&[arrays::NATIVES, objects::NATIVES], method).copied()
+}

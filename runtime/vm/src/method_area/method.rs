@@ -1,0 +1,196 @@
+//! A method of a loaded class.
+
+use std::fmt::{self, Display};
+use std::hash::BuildHasher;
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicUsize};
+
+use tenure_classfile::{Access, Attributes, Code, FieldType, Kind, Member, MethodDescriptor, Utf8};
+
+use super::{Class, OnceRef, Selector};
+use crate::interpreter::{self, Op, Translation};
+use crate::native::NativeBinding;
+
+/// Hashes a name and descriptor, so that most comparisons of methods take one instruction.
+pub(crate) fn signature_hash(name: &Utf8, descriptor: &Utf8) -> u32 {
+    foldhash::fast::FixedState::default().hash_one((name.as_bytes(), descriptor.as_bytes())) as u32
+}
+
+/// The JDK's private annotations that change what the VM does, each with its bit in `Method::marks`.
+const MARKS: [(&str, u8); 2] =
+    [("Ljdk/internal/vm/annotation/Hidden;", HIDDEN), ("Ljdk/internal/reflect/CallerSensitive;", CALLER_SENSITIVE)];
+const HIDDEN: u8 = 1;
+const CALLER_SENSITIVE: u8 = 2;
+const MARKS_READ: u8 = 4;
+
+/// A method, constructor or initialiser. Two methods are equal when they are the same method.
+pub struct Method {
+    /// The first op of a call: a stub that prepares the method, until it has been called once.
+    pub(crate) entry: OnceRef<Op>,
+    pub(crate) holder: OnceRef<Class>,
+    pub(crate) member: Member<'static>,
+    pub(crate) hash: u32,
+    /// Its slot in the vtable, unless calls to it need no selection or it belongs to an interface.
+    pub(crate) vtable_index: Option<u32>,
+    pub(crate) argument_slots: u16,
+    pub(crate) result: Option<Kind>,
+    marks: AtomicU8,
+    pub(crate) translation: OnceRef<Translation>,
+    /// The selector of a call that names the method's own interface.
+    pub(crate) selector: OnceRef<Selector>,
+    pub(crate) native: NativeBinding,
+    /// The address of the C function behind a JNI method.
+    native_code: AtomicUsize,
+}
+
+impl Method {
+    pub(crate) fn new(member: Member<'static>) -> Self {
+        let descriptor = MethodDescriptor::new(member.descriptor);
+        Self {
+            entry: OnceRef::from(interpreter::first_call_stub()),
+            holder: OnceRef::new(),
+            member,
+            hash: signature_hash(member.name, member.descriptor),
+            vtable_index: None,
+            argument_slots: descriptor.parameter_slots() + u16::from(!member.access.contains(Access::STATIC)),
+            result: descriptor.result().map(FieldType::kind),
+            marks: AtomicU8::new(0),
+            translation: OnceRef::new(),
+            selector: OnceRef::new(),
+            native: NativeBinding::default(),
+            native_code: AtomicUsize::new(0),
+        }
+    }
+
+    /// The class that declares it.
+    #[inline]
+    pub fn class(&self) -> &'static Class {
+        self.holder.get().expect("a method is reachable only through its class")
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &'static Utf8 {
+        self.member.name
+    }
+
+    /// Its descriptor, as text.
+    pub fn descriptor(&self) -> &'static Utf8 {
+        self.member.descriptor
+    }
+
+    /// Its parameter and result types.
+    pub fn signature(&self) -> MethodDescriptor<'static> {
+        MethodDescriptor::new(self.member.descriptor)
+    }
+
+    /// Its entry in the class file.
+    pub fn member(&self) -> &Member<'static> {
+        &self.member
+    }
+
+    /// Its flags.
+    pub fn access(&self) -> Access {
+        self.member.access
+    }
+
+    /// Its attributes in the class file.
+    pub fn attributes(&self) -> Attributes<'static> {
+        self.member.attributes
+    }
+
+    /// Its bytecode, unless it is native or abstract.
+    pub fn code(&self) -> Option<Code<'static>> {
+        self.member.attributes.code(self.class().constants())
+    }
+
+    /// Its position in [`Class::methods`], unless the VM made it for one signature of a polymorphic method.
+    pub fn index(&self) -> Option<usize> {
+        self.class().methods.element_offset(self)
+    }
+
+    /// The slots that its arguments take, the receiver included.
+    pub fn argument_slots(&self) -> u16 {
+        self.argument_slots
+    }
+
+    /// The kind of each argument, the receiver included.
+    pub fn argument_kinds(&self) -> impl Iterator<Item = Kind> + use<> {
+        let receiver = (!self.is_static()).then_some(Kind::Reference);
+        receiver.into_iter().chain(self.signature().parameters().map(FieldType::kind))
+    }
+
+    /// Whether it is static.
+    pub fn is_static(&self) -> bool {
+        self.access().contains(Access::STATIC)
+    }
+
+    /// Whether it is private.
+    pub fn is_private(&self) -> bool {
+        self.access().contains(Access::PRIVATE)
+    }
+
+    /// Whether it is native.
+    pub fn is_native(&self) -> bool {
+        self.access().contains(Access::NATIVE)
+    }
+
+    /// Whether it is abstract.
+    pub fn is_abstract(&self) -> bool {
+        self.access().contains(Access::ABSTRACT)
+    }
+
+    /// Whether it is an `<init>` method.
+    pub fn is_constructor(&self) -> bool {
+        self.name() == "<init>"
+    }
+
+    /// Whether no other method can override it, so that a call needs no selection.
+    pub fn is_statically_bound(&self) -> bool {
+        self.access().intersects(Access::STATIC | Access::PRIVATE | Access::FINAL)
+            || self.class().access.contains(Access::FINAL)
+            || self.is_constructor()
+    }
+
+    /// Whether its frames stay out of stack traces.
+    pub fn is_hidden(&self) -> bool {
+        self.class().hidden || self.index().is_none() || self.marks() & HIDDEN != 0
+    }
+
+    /// Whether it behaves differently according to who calls it.
+    pub fn is_caller_sensitive(&self) -> bool {
+        self.marks() & CALLER_SENSITIVE != 0
+    }
+
+    fn marks(&self) -> u8 {
+        // Relaxed: racing threads compute the same bits, and nothing else is published.
+        let mut marks = self.marks.load(Relaxed);
+        if marks == 0 {
+            let class = self.class();
+            let present = |name: &str| class.privileged && self.attributes().has_annotation(class.constants(), name);
+            marks = MARKS.iter().filter(|(name, _)| present(name)).fold(MARKS_READ, |bits, (_, bit)| bits | bit);
+            self.marks.store(marks, Relaxed);
+        }
+        marks
+    }
+
+    /// The word in which the JNI layer keeps the address of this method's C function. It starts at zero.
+    pub fn native_code(&self) -> &AtomicUsize {
+        &self.native_code
+    }
+}
+
+impl PartialEq for Method {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+}
+
+impl Eq for Method {}
+
+/// As linkage errors spell it: `int java.lang.String.indexOf(int, int)`.
+impl Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&crate::linking::describe_method(Some(self.class()), self.name(), self.descriptor()))
+    }
+}

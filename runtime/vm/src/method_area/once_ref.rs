@@ -1,0 +1,45 @@
+//! A link between pieces of metadata that is filled in later.
+
+use std::ptr;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+
+/// An `Option<&'static T>` that threads share, in one word.
+pub struct OnceRef<T: 'static>(AtomicPtr<T>);
+
+impl<T> OnceRef<T> {
+    /// An empty link.
+    pub const fn new() -> Self {
+        Self(AtomicPtr::new(ptr::null_mut()))
+    }
+
+    /// The target, if there is one yet.
+    #[inline(always)]
+    pub fn get(&self) -> Option<&'static T> {
+        // SAFETY: only a `&'static T` is ever stored, and Acquire pairs with the store that published it.
+        unsafe { self.0.load(Acquire).as_ref() }
+    }
+
+    /// Links to `value` unless another thread was first, and returns the target that holds.
+    pub fn publish(&self, value: &'static T) -> &'static T {
+        let _ = self.0.compare_exchange(ptr::null_mut(), ptr::from_ref(value).cast_mut(), AcqRel, Acquire);
+        self.get().unwrap_or(value)
+    }
+
+    /// Links to `value`, whatever was there.
+    pub fn replace(&self, value: &'static T) {
+        self.0.store(ptr::from_ref(value).cast_mut(), Release);
+    }
+}
+
+impl<T> Default for OnceRef<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> From<&'static T> for OnceRef<T> {
+    fn from(value: &'static T) -> Self {
+        Self(AtomicPtr::new(ptr::from_ref(value).cast_mut()))
+    }
+}

@@ -1,0 +1,121 @@
+//! `StackOverflowError` and `OutOfMemoryError`, which must be thrown with no stack or no heap to spare.
+//!
+//! Neither runs a constructor. An `OutOfMemoryError` is taken from a small reserve that has room for a stack trace, and
+//! that is topped up when the heap has room again. Once the reserve is empty, one shared error with no trace serves.
+
+use parking_lot::Mutex;
+use tenure_classfile::Utf8;
+use tenure_gc::{Global, Strength};
+
+use super::exceptions::MESSAGE;
+use crate::{Exception, Handle, Java, Thread, Throw, vm};
+
+const RESERVED_ERRORS: usize = 4;
+const RESERVED_FRAMES: usize = 64;
+
+/// What has run out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortage {
+    /// The heap.
+    Heap,
+    /// Metaspace.
+    Metaspace,
+    /// The 22 bits of a header that name the class.
+    ClassIndices,
+    /// The range of an array's length.
+    ArrayLength,
+}
+
+impl Shortage {
+    const ALL: [Self; 4] = [Self::Heap, Self::Metaspace, Self::ClassIndices, Self::ArrayLength];
+
+    /// The error's message.
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::Heap => "Java heap space",
+            Self::Metaspace => "Metaspace",
+            Self::ClassIndices => "Compressed class space",
+            Self::ArrayLength => "Requested array size exceeds VM limit",
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ErrorReserve {
+    /// The traceless error of each [`Shortage`].
+    shared: Mutex<Vec<Global>>,
+    spare: Mutex<Vec<Global>>,
+}
+
+impl Thread {
+    /// Initialises the two error classes and fills the reserve. Booting calls it as soon as `Throwable` can be used.
+    pub fn prepare_for_exhaustion(&mut self) -> Java<()> {
+        let overflow = Exception::StackOverflow.class().get(self)?;
+        self.initialize(overflow)?;
+        for shortage in Shortage::ALL {
+            let error = self.blank_error(Exception::OutOfMemory)?;
+            let message = self.intern_utf8(Utf8::new(shortage.message().as_bytes()))?;
+            self.set(error, &MESSAGE, Some(message));
+            vm().errors.shared.lock().push(self.new_global(error, Strength::Strong));
+        }
+        self.top_up_errors()
+    }
+
+    fn blank_error(&mut self, exception: Exception) -> Java<Handle> {
+        let class = exception.class().get(self)?;
+        self.initialize(class)?;
+        self.allocate(class)
+    }
+
+    fn top_up_errors(&mut self) -> Java<()> {
+        while vm().errors.spare.lock().len() < RESERVED_ERRORS {
+            let error = self.blank_error(Exception::OutOfMemory)?;
+            self.reserve_stack_trace(error, RESERVED_FRAMES)?;
+            vm().errors.spare.lock().push(self.new_global(error, Strength::Strong));
+        }
+        Ok(())
+    }
+
+    /// Refills the reserve after a full collection, if that has left the old generation at least half empty.
+    pub(crate) fn replenish_errors(&mut self) {
+        let (old, errors) = (vm().heap().usage().old, &vm().errors);
+        let wanted = errors.spare.lock().len() < RESERVED_ERRORS && !errors.shared.lock().is_empty();
+        if wanted && old.used < old.max / 2 && self.pending().is_none() {
+            self.scope(|thread| thread.top_up_errors().unwrap_or_else(|throw| thread.discard(throw)));
+        }
+    }
+
+    /// Throws `OutOfMemoryError`.
+    #[cold]
+    pub fn throw_out_of_memory(&mut self, shortage: Shortage) -> Throw {
+        vm().host.out_of_memory(self, shortage);
+        let errors = &vm().errors;
+        let shared = errors.shared.lock().get(shortage as usize).and_then(|global| self.upgrade(global));
+        let Some(shared) = shared else { vm().host.abort_boot(shortage) };
+        let spare = errors.spare.lock().pop();
+        let Some(error) = spare.and_then(|global| self.upgrade(&global)) else { return self.throw_object(shared) };
+        self.set(error, &MESSAGE, self.get(shared, &MESSAGE));
+        self.fill_reserved_stack_trace(error);
+        self.throw_object(error)
+    }
+
+    /// Throws `StackOverflowError`.
+    #[cold]
+    pub fn throw_stack_overflow(&mut self) -> Throw {
+        self.throw_new(|thread| {
+            let error = thread.blank_error(Exception::StackOverflow)?;
+            thread.fill_in_stack_trace(error).map(|()| error)
+        })
+    }
+
+    /// Throws `StackOverflowError` if only the reserve for C is left of the native stack.
+    #[inline]
+    pub fn check_native_stack(&mut self) -> Java<()> {
+        let marker = 0u8;
+        if (&raw const marker as usize) < self.bounds.native.start.0 {
+            Err(self.throw_stack_overflow())
+        } else {
+            Ok(())
+        }
+    }
+}

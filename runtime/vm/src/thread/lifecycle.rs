@@ -1,0 +1,190 @@
+//! Starting, attaching and ending threads.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use tenure_alloc::Bytes;
+use tenure_gc::Strength;
+use tenure_threads::{Adopted, JoinHandle, SpawnError, StackBounds, ThreadOptions, ThreadState};
+
+use super::record::EETOP;
+use super::{THREAD, ThreadRecord};
+use crate::{Exception, Handle, Java, KnownField, KnownMethod, Thread, Throw, Vm, vm};
+
+/// JVMTI's bits for a thread's state.
+static STATUS: KnownField<i32> = KnownField::new(THREAD, "threadStatus");
+const NEW: i32 = 0;
+const RUNNABLE: i32 = 0x5;
+const TERMINATED: i32 = 0x2;
+
+/// A smaller stack could not run the class library's own start and end of a thread.
+const MIN_STACK: Bytes = Bytes::kib(136);
+
+thread_local! {
+    /// The `Thread` of this OS thread, for native code that calls in with no `JNIEnv`.
+    static CURRENT: std::cell::Cell<*mut Thread> = const { std::cell::Cell::new(std::ptr::null_mut()) };
+}
+
+/// An OS thread's attachment to the VM. Dropping it ends the Java thread.
+pub struct AttachedThread {
+    thread: Box<Thread>,
+    _stacks: Option<Adopted>,
+}
+
+impl AttachedThread {
+    fn new(record: Arc<ThreadRecord>, bounds: StackBounds, stacks: Option<Adopted>) -> Self {
+        // SAFETY: `gettid` has no preconditions.
+        record.os_id.store(unsafe { libc::gettid() }, Relaxed);
+        let mut thread = Box::new(Thread::new(record, bounds));
+        CURRENT.set(&raw mut *thread);
+        Self { thread, _stacks: stacks }
+    }
+}
+
+impl Deref for AttachedThread {
+    type Target = Thread;
+
+    fn deref(&self) -> &Thread {
+        &self.thread
+    }
+}
+
+impl DerefMut for AttachedThread {
+    fn deref_mut(&mut self) -> &mut Thread {
+        &mut self.thread
+    }
+}
+
+impl Drop for AttachedThread {
+    fn drop(&mut self) {
+        self.thread.finish();
+        CURRENT.set(std::ptr::null_mut());
+    }
+}
+
+impl Vm {
+    /// Starts an OS thread that runs `body`. It has no `java.lang.Thread` until it calls [`Thread::embody`].
+    pub fn spawn<T: Send + 'static>(
+        &self,
+        options: ThreadOptions,
+        body: impl FnOnce(&mut Thread) -> T + Send + 'static,
+    ) -> Result<JoinHandle<T>, SpawnError> {
+        self.thread_group().spawn(options, |bounds| body(&mut AttachedThread::new(ThreadRecord::new(), bounds, None)))
+    }
+
+    /// Attaches the calling OS thread, which was started elsewhere and is not attached.
+    pub fn attach(&self, daemon: bool) -> Result<AttachedThread, SpawnError> {
+        let adopted = self.thread_group().adopt(ThreadOptions { stack_size: self.options.stack_size, daemon })?;
+        Ok(AttachedThread::new(ThreadRecord::new(), adopted.stacks.clone(), Some(adopted)))
+    }
+}
+
+impl ThreadRecord {
+    /// The value that `Thread.threadStatus` has on HotSpot while this thread lives.
+    pub fn status(&self) -> i32 {
+        match self.handle().state() {
+            ThreadState::Running => RUNNABLE,
+            ThreadState::Blocked => 0x401,
+            ThreadState::Waiting => 0x191,
+            ThreadState::TimedWaiting => 0x1a1,
+            ThreadState::Parked => 0x291,
+            ThreadState::TimedParked => 0x2a1,
+            ThreadState::Sleeping => 0xe1,
+        }
+    }
+}
+
+impl Thread {
+    /// The `Thread` of the calling OS thread, or null if it is not attached.
+    pub fn current() -> *mut Thread {
+        CURRENT.get()
+    }
+
+    /// Makes `object`, whose constructor need not have run, this thread's `java.lang.Thread`.
+    pub fn embody(&mut self, object: Handle) {
+        self.bring_to_life(&self.record, object);
+    }
+
+    fn bring_to_life(&self, record: &Arc<ThreadRecord>, object: Handle) {
+        record.object.get_or_init(|| self.new_global(object, Strength::Strong));
+        vm().threads.0.write().insert(record.number(), record.clone());
+        self.set(object, &EETOP, record.number() as i64);
+        self.set(object, &STATUS, RUNNABLE);
+    }
+
+    fn lay_to_rest(&self, record: &ThreadRecord, object: Handle, status: i32) {
+        self.set(object, &STATUS, status);
+        self.set(object, &EETOP, 0);
+        vm().threads.0.write().remove(&record.number());
+        record.object.get().inspect(|global| global.store(&self.mutator, None));
+    }
+
+    /// `Thread.start0`: runs `object.run()` on a new OS thread.
+    ///
+    /// # Errors
+    /// `OutOfMemoryError` if the OS has no room for it.
+    pub fn start(&mut self, object: Handle) -> Java<()> {
+        static STACK_SIZE: KnownField<i64> = KnownField::new(THREAD, "stackSize");
+        static DAEMON: KnownField<bool> = KnownField::new(THREAD, "daemon");
+        static RUN: KnownMethod = KnownMethod::new(THREAD, "run", "()V");
+        let stack_size = match self.get(object, &STACK_SIZE) {
+            ..=0 => vm().options.stack_size,
+            size => Bytes(size as usize).max(MIN_STACK),
+        };
+        let (options, record) = (ThreadOptions { stack_size, daemon: self.get(object, &DAEMON) }, ThreadRecord::new());
+        self.bring_to_life(&record, object);
+        let child = record.clone();
+        let body = move |bounds| {
+            let mut thread = AttachedThread::new(child, bounds, None);
+            let object = thread.object().expect("its parent gave it one");
+            if let Err(throw) = thread.invoke(&RUN, &[object.into()]) {
+                thread.report_uncaught(throw);
+            }
+        };
+        self.blocking(|| vm().thread_group().spawn(options, body)).map(drop).map_err(|cause| {
+            self.lay_to_rest(&record, object, NEW);
+            crate::events::thread_refused(&cause);
+            let message = "unable to create native thread: possibly out of memory or process/resource limits reached";
+            self.throw(Exception::OutOfMemory, message)
+        })
+    }
+
+    /// Hands the pending exception to the thread's handler for uncaught ones.
+    pub fn report_uncaught(&mut self, throw: Throw) {
+        static DISPATCH: KnownMethod =
+            KnownMethod::new(THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+        let exception = self.catch(throw);
+        if let Err(throw) = self.invoke(&DISPATCH, &[self.object().into(), exception.into()]) {
+            let second = self.catch(throw);
+            let (class, name) = (self.class_of(second), self.name());
+            let message =
+                format!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"\n");
+            let _ = std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes());
+        }
+    }
+
+    /// Lets the class library clean up after the thread, and wakes those that are joining it.
+    fn finish(&mut self) {
+        static EXIT: KnownMethod = KnownMethod::new(THREAD, "exit", "()V");
+        self.pending.store(None);
+        let Some(object) = self.object() else { return };
+        // Nobody is left to tell of a failure here.
+        let _ = self.invoke(&EXIT, &[object.into()]);
+        self.local.exit_all(&self.mutator);
+        let _ = self.synchronized(object, |thread| {
+            thread.lay_to_rest(&thread.record, object, TERMINATED);
+            thread.notify_all(object)
+        });
+    }
+
+    /// Brings `threadStatus` of a `java.lang.Thread` up to date. The VM writes it only when a program looks.
+    pub(crate) fn refresh_status(&self, object: Handle) {
+        if let Some(record) = self.record_of(object) {
+            // SAFETY: `record_of` has checked that the object is a `java.lang.Thread`.
+            let place = unsafe { crate::object::RawObject::place(object.raw(), STATUS.field().offset()) };
+            let alive = |status| (status as i32 & 1 != 0).then_some(record.status() as u32);
+            let _ = place.slot().atomic().fetch_update(Relaxed, Relaxed, alive);
+        }
+    }
+}

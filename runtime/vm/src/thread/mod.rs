@@ -1,0 +1,105 @@
+//! Java threads: their state, life cycle, frames, exceptions and monitors.
+
+mod backtrace;
+mod calls;
+mod exceptions;
+mod exhaustion;
+mod frames;
+mod lifecycle;
+mod monitors;
+mod record;
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use tenure_classfile::Utf8Buf;
+use tenure_gc::{Mutator, Slot};
+use tenure_threads::{LocalThread, StackBounds};
+
+pub use self::backtrace::{Backtrace, MAX_TRACE_DEPTH};
+pub use self::exceptions::{Exception, Java, Throw};
+pub(crate) use self::exhaustion::ErrorReserve;
+pub use self::exhaustion::Shortage;
+pub use self::frames::Frame;
+pub use self::lifecycle::AttachedThread;
+pub(crate) use self::record::Registry;
+pub use self::record::ThreadRecord;
+use crate::{Handle, KnownField, Loader, vm};
+
+const THREAD: &str = "java/lang/Thread";
+
+/// What a thread needs to run Java, and only that thread touches. Its address is its `JNIEnv`.
+#[repr(C)]
+pub struct Thread {
+    jni_functions: *const c_void,
+    mutator: Mutator,
+    local: LocalThread,
+    record: Arc<ThreadRecord>,
+    pub(crate) bounds: StackBounds,
+    /// The root of the exception that is being thrown.
+    pending: Slot,
+    /// The classes whose supertypes it is loading, to detect a class that is its own supertype.
+    pub(crate) defining: Vec<(&'static Loader, Utf8Buf)>,
+    exceptions_under_way: u8,
+}
+
+impl Thread {
+    /// Attaches the calling OS thread, whose stacks these are, to the heap.
+    fn new(record: Arc<ThreadRecord>, bounds: StackBounds) -> Self {
+        let mutator = vm().heap().attach();
+        mutator.set_stack_limit(bounds.vm.end.0);
+        mutator.add_stack_roots(record.clone());
+        record.mutator.get_or_init(|| mutator.id());
+        Self {
+            jni_functions: vm().host.jni_functions(),
+            local: LocalThread::attach(&mutator, vm().monitors.clone(), record.handle().clone()),
+            // SAFETY: no scope encloses this slot, so it lasts as long as the mutator.
+            pending: unsafe { mutator.push_local(None) },
+            mutator,
+            record,
+            bounds,
+            defining: Vec::new(),
+            exceptions_under_way: 0,
+        }
+    }
+
+    /// Its attachment to the heap.
+    #[inline(always)]
+    pub fn mutator(&self) -> &Mutator {
+        &self.mutator
+    }
+
+    /// Its attachment to the heap, for what can reach a safepoint.
+    #[inline(always)]
+    pub fn mutator_mut(&mut self) -> &mut Mutator {
+        &mut self.mutator
+    }
+
+    /// Runs `wait`, which touches no object, while pauses go on without this thread.
+    pub fn blocking<R>(&mut self, wait: impl FnOnce() -> R) -> R {
+        self.mutator.blocking(wait)
+    }
+
+    /// This thread as others see it.
+    #[inline(always)]
+    pub fn record(&self) -> &Arc<ThreadRecord> {
+        &self.record
+    }
+
+    /// A number, never zero, that no other thread has had.
+    pub fn number(&self) -> usize {
+        self.record.number()
+    }
+
+    /// Its `java.lang.Thread`, once it has one.
+    pub fn object(&self) -> Option<Handle> {
+        self.record.object(self)
+    }
+
+    /// The name of its `java.lang.Thread`.
+    pub fn name(&self) -> String {
+        static NAME: KnownField<Option<Handle>> = KnownField::new(THREAD, "name");
+        let name = self.object().and_then(|object| self.get(object, &NAME));
+        name.map(|name| self.string_text(name)).unwrap_or_default()
+    }
+}

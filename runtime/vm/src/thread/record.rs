@@ -1,0 +1,115 @@
+//! The part of a thread that other threads can see, and the list of live threads.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI32, AtomicUsize};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::{Mutex, RwLock};
+use tenure_gc::{Global, MutatorId, Stopped};
+use tenure_threads::ThreadHandle;
+
+use super::THREAD;
+use crate::interpreter::VmStack;
+use crate::{Class, Frame, Handle, KnownField, Thread, Vm, vm};
+
+/// The number of a live thread, and otherwise zero: `Thread.isAlive` reads it.
+pub(super) static EETOP: KnownField<i64> = KnownField::new(THREAD, "eetop");
+
+/// A Java thread as any thread may see it. It stays usable after the thread has ended.
+pub struct ThreadRecord {
+    number: usize,
+    handle: ThreadHandle,
+    pub(crate) stack: VmStack,
+    pub(crate) object: OnceLock<Global>,
+    pub(super) mutator: OnceLock<MutatorId>,
+    pub(super) os_id: AtomicI32,
+    /// The class whose initialisation by another thread it is waiting for.
+    pub(super) awaited_class: Mutex<Option<&'static Class>>,
+}
+
+impl ThreadRecord {
+    pub(super) fn new() -> Arc<Self> {
+        static NUMBERS: AtomicUsize = AtomicUsize::new(1);
+        Arc::new(Self {
+            // Relaxed: only uniqueness matters.
+            number: NUMBERS.fetch_add(1, Relaxed),
+            handle: ThreadHandle::new(),
+            stack: VmStack::default(),
+            object: OnceLock::new(),
+            mutator: OnceLock::new(),
+            os_id: AtomicI32::new(0),
+            awaited_class: Mutex::default(),
+        })
+    }
+
+    /// A number, never zero, that no other thread has had.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    /// For unparking and interrupting it, and for its state and monitors.
+    pub fn handle(&self) -> &ThreadHandle {
+        &self.handle
+    }
+
+    /// Its `java.lang.Thread`, as a handle of `viewer`.
+    pub fn object(&self, viewer: &Thread) -> Option<Handle> {
+        viewer.upgrade(self.object.get()?)
+    }
+
+    /// Its mutator, once it runs.
+    pub fn mutator(&self) -> Option<MutatorId> {
+        self.mutator.get().copied()
+    }
+
+    /// The kernel's id of its OS thread, once it runs.
+    pub fn os_id(&self) -> Option<i32> {
+        // Relaxed: it publishes nothing.
+        Some(self.os_id.load(Relaxed)).filter(|&id| id != 0)
+    }
+
+    /// The class that it waits for another thread to initialise.
+    pub fn awaited_class(&self) -> Option<&'static Class> {
+        *self.awaited_class.lock()
+    }
+
+    /// Its frames, innermost first. They are good until the next safepoint of the thread that stopped the world.
+    pub fn frames<'a>(&'a self, _: &'a Stopped<'_>) -> impl Iterator<Item = Frame> + 'a {
+        // SAFETY: the thread is not running.
+        unsafe { self.stack.positions() }.map(Frame::at)
+    }
+}
+
+/// The threads that have a `java.lang.Thread` and have not ended, by number.
+#[derive(Default)]
+pub(crate) struct Registry(pub(super) RwLock<BTreeMap<usize, Arc<ThreadRecord>>>);
+
+impl Vm {
+    /// The live threads, oldest first.
+    pub fn threads(&self) -> Vec<Arc<ThreadRecord>> {
+        self.threads.0.read().values().cloned().collect()
+    }
+}
+
+impl Thread {
+    /// The record of a `java.lang.Thread`, if that is alive.
+    pub fn record_of(&self, object: Handle) -> Option<Arc<ThreadRecord>> {
+        vm().threads.0.read().get(&(self.get(object, &EETOP) as usize)).cloned()
+    }
+
+    /// Runs `operation` while every other thread is stopped. It can read objects and make handles, but not allocate.
+    pub fn stop_the_world<R>(&mut self, operation: impl FnOnce(&Thread, &Stopped<'_>) -> R) -> R {
+        let thread = &raw mut *self;
+        // SAFETY: `Stopped` itself holds only a shared reference to the mutator while the operation runs, and the
+        // operation gets only shared references.
+        unsafe { (*thread).mutator.stop_the_world(|world| operation(&*thread, world)) }
+    }
+
+    /// Runs `wait`, which blocks until another thread has initialised `class`.
+    pub(crate) fn await_initializer(&mut self, class: &'static Class, wait: impl FnOnce()) {
+        *self.record.awaited_class.lock() = Some(class);
+        self.blocking(wait);
+        *self.record.awaited_class.lock() = None;
+    }
+}
