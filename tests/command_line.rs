@@ -1,13 +1,8 @@
 //! Flags, help and start-up errors, as a user of the executable meets them.
 
-use std::process::Command;
+mod common;
 
-/// The exit code, standard output and standard error of `tenure` with the words of `line`.
-fn tenure(line: &str) -> (i32, String, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_tenure")).args(line.split_whitespace()).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().expect("no signal"), text(output.stdout), text(output.stderr))
-}
+use common::tenure;
 
 #[test]
 fn a_wrong_flag_is_named_on_standard_error() {
@@ -43,7 +38,7 @@ fn impossible_settings_are_named_together_on_standard_output() {
     for (line, message) in [
         ("-Xms2g -Xmx1g", "larger value than the maximum heap size\nCaused by: -Xms2g and -Xmx1g\n"),
         ("-Xmx1m", "Error occurred during initialization of VM\nToo small maximum heap\n"),
-        ("-Xmx33g", "32-bit references limit it to 32g\nCaused by: -Xmx33g\n"),
+        ("-Xmx33g", "32-bit references reach only 32 GiB"),
         ("-XX:+UseG1GC -XX:+UseZGC", "Multiple garbage collectors selected\nCaused by: -XX:+UseG1GC and -XX:+UseZGC"),
         ("-Xss100k", "The Java thread stack size specified is too small. Specify at least 136k\n"),
     ] {

@@ -1,6 +1,7 @@
 //! The `tenure` command: its flags and subcommands.
 
 pub mod flags;
+mod stress;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -20,8 +21,14 @@ fn run() -> Result<ExitCode, FlagError> {
         argument.into_string().map_err(|argument| FlagError::Usage(format!("{argument:?} is not valid UTF-8")))
     });
     let mut options = Options::default();
-    options.parse(arguments.collect::<Result<Vec<_>, _>>()?)?;
-    settle(&mut options)?;
+    let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+    options.parse(arguments.clone())?;
+    // With a class path, `stress` is the name of a class.
+    if options.request == Some(Request::Class("stress".into())) && options.class_path.is_none() {
+        let leading_flags = &arguments[..arguments.len() - options.arguments.len() - 1];
+        return stress::main(leading_flags, &options.arguments);
+    }
+    settle(&mut options, true)?;
     match options.request.clone() {
         Some(Request::Help) => emit(true, &flags::help()),
         Some(Request::Version { on_stdout }) => emit(on_stdout, concat!("tenure ", env!("CARGO_PKG_VERSION"), "\n")),
@@ -36,13 +43,13 @@ fn run() -> Result<ExitCode, FlagError> {
 }
 
 /// Makes the settings final, and prints what the flags have to say.
-fn settle(options: &mut Options) -> Result<(), FlagError> {
+fn settle(options: &mut Options, stdout_is_free: bool) -> Result<(), FlagError> {
     options.resolve()?;
     for notice in &options.notices {
         emit(false, &format!("tenure: {notice}\n"));
     }
     if options.settings.print_flags_final {
-        emit(true, &options.final_flags());
+        emit(stdout_is_free, &options.final_flags());
     }
     Ok(())
 }

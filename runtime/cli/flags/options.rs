@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use tenure_alloc::Bytes;
+use tenure_gc::HeapConfig;
 pub use tenure_jdk::Assertions;
 
 use super::row::{BadValue, Effect, Given, Setting, rows};
@@ -31,6 +32,8 @@ pub struct Options {
     pub verification: Verification,
     /// The `-XX:` settings.
     pub settings: Settings,
+    /// The heap that the settings describe, once they are resolved.
+    pub heap: HeapConfig,
     /// One-line remarks for standard error.
     pub notices: Vec<String>,
     /// The argument that last set each setting.

@@ -1,59 +1,91 @@
-//! Checks the flags against each other, and derives the defaults that depend on the machine as HotSpot does.
+//! Checks the flags against each other in HotSpot's words, and has the heap derive the sizes that were not given.
 
 use tenure_alloc::Bytes;
+use tenure_gc::HeapConfig;
 
 use super::Flag::{self, *};
 use super::{FlagError, Options, Settings, machine};
 
-/// References are 32 bits wide and count 8-byte words.
-const LARGEST_HEAP: Bytes = Bytes::gib(32);
-const LARGEST_DEFAULT_HEAP: Bytes = Bytes::gib(30);
 const SMALLEST_HEAP: Bytes = Bytes::mib(2);
 const SMALLEST_INITIAL_HEAP: Bytes = Bytes::mib(1);
-const SMALLEST_DEFAULT_INITIAL_HEAP: Bytes = Bytes::mib(8);
-const HEAP_ALIGNMENT: Bytes = Bytes::mib(2);
-/// Below this heap size, `MinRAMPercentage` applies in place of `MaxRAMPercentage`.
-const SMALL_HEAP: Bytes = Bytes(Bytes::mib(96).0 * 13 / 10);
 /// The least that is left for the old generation.
 const SMALLEST_OLD: Bytes = Bytes::kib(64);
 const SMALLEST_STACK_KIB: usize = 136;
 
-/// Giving one of these asks for the classic rules of sizing and promotion.
-const CLASSIC_POLICY: [Flag; 7] =
-    [NewSize, MaxNewSize, NewRatio, SurvivorRatio, MaxTenuringThreshold, TargetSurvivorRatio, PretenureSizeThreshold];
-
 impl Options {
-    /// Refuses flags that contradict each other, and makes every setting final.
+    /// Refuses flags that contradict each other, and makes [`Self::settings`] and [`Self::heap`] final.
     pub fn resolve(&mut self) -> Result<(), FlagError> {
         self.check_collectors()?;
-        self.size_heap()?;
-        self.size_young_generation();
-        let classic = CLASSIC_POLICY.iter().any(|&flag| self.given(flag).is_some());
-        let direct_given = self.given(MaxDirectMemorySize).is_some();
-        let Settings { min_heap_free_ratio: least, max_heap_free_ratio: most, .. } = self.settings;
-        if least > most {
-            return Err(FlagError::Invalid(format!(
-                "MinHeapFreeRatio ({least}) must be less than or equal to MaxHeapFreeRatio ({most})"
-            )));
-        }
+        self.check_heap()?;
         let settings = &mut self.settings;
         match settings.thread_stack_kib {
             0 => settings.thread_stack_kib = Settings::default().thread_stack_kib,
             1..SMALLEST_STACK_KIB => return Err(FlagError::SmallStack(SMALLEST_STACK_KIB)),
             _ => {}
         }
-        settings.use_adaptive_size_policy &= !classic;
-        settings.metaspace_size = settings.metaspace_size.min(settings.max_metaspace);
-        if !direct_given {
-            settings.max_direct_memory = settings.max_heap;
+        if settings.max_ram == Bytes::ZERO {
+            settings.max_ram = machine::memory(settings.use_container_support);
         }
         if settings.active_processor_count < 1 {
             settings.active_processor_count = machine::processors(settings.use_container_support) as isize;
         }
-        if settings.parallel_gc_threads == 0 {
-            settings.parallel_gc_threads = settings.active_processor_count as usize;
-        }
+        self.fit_young_generation();
+        self.heap = self.heap_config();
+        let heap = self.heap.resolve().map_err(|error| FlagError::Initialization(error.to_string()))?;
+        let direct = self.given(MaxDirectMemorySize).map_or(heap.max_heap, |_| self.settings.max_direct_memory);
+        self.settings = Settings {
+            max_heap: heap.max_heap,
+            initial_heap: heap.initial_heap,
+            new_size: heap.new_size,
+            max_new_size: heap.max_new_size,
+            use_adaptive_size_policy: heap.adaptive,
+            parallel_gc_threads: heap.parallel_gc_threads,
+            max_direct_memory: direct,
+            metaspace_size: self.settings.metaspace_size.min(self.settings.max_metaspace),
+            ..self.settings
+        };
         Ok(())
+    }
+
+    /// Makes `size` the largest heap, unless a flag sets or derives another or needs a larger one.
+    pub fn prefer_max_heap(&mut self, size: Bytes) {
+        if [MaxHeapSize, MaxRAM, MaxRAMPercentage].into_iter().all(|flag| self.given(flag).is_none()) {
+            let young = self.settings.new_size.max(self.settings.max_new_size);
+            self.settings.max_heap = size.max(self.settings.initial_heap).max(Bytes(young.0.saturating_mul(2)));
+        }
+    }
+
+    /// The heap's flags. Those that turn the adaptive policy off are passed on only if they were given.
+    fn heap_config(&self) -> HeapConfig {
+        let settings = &self.settings;
+        let size = |size: Bytes| (size != Bytes::ZERO).then_some(size);
+        let given = |flag, value: usize| self.given(flag).map(|_| value as u32);
+        HeapConfig {
+            initial_heap: size(settings.initial_heap),
+            max_heap: size(settings.max_heap),
+            young_size: None,
+            new_size: size(settings.new_size),
+            max_new_size: size(settings.max_new_size),
+            new_ratio: given(NewRatio, settings.new_ratio),
+            survivor_ratio: given(SurvivorRatio, settings.survivor_ratio),
+            max_tenuring_threshold: given(MaxTenuringThreshold, settings.max_tenuring_threshold.min(15)),
+            target_survivor_ratio: given(TargetSurvivorRatio, settings.target_survivor_ratio),
+            pretenure_size_threshold: size(settings.pretenure_size_threshold),
+            use_tlab: Some(settings.use_tlab),
+            use_adaptive_size_policy: Some(settings.use_adaptive_size_policy),
+            min_heap_free_ratio: Some(settings.min_heap_free_ratio as u32),
+            max_heap_free_ratio: Some(settings.max_heap_free_ratio as u32),
+            soft_ref_ms_per_mb: Some(settings.soft_ref_ms_per_mb as u64),
+            parallel_gc_threads: Some(settings.parallel_gc_threads).filter(|&threads| threads != 0),
+            always_pre_touch: Some(settings.always_pre_touch),
+            verify_after_gc: Some(settings.verify_after_gc),
+            stress_gc: Some(settings.stress_gc as u32),
+            machine_memory: Some(settings.max_ram),
+            processors: Some(settings.active_processor_count as usize),
+            max_ram_percentage: Some(settings.max_ram_percentage),
+            min_ram_percentage: Some(settings.min_ram_percentage),
+            initial_ram_percentage: Some(settings.initial_ram_percentage),
+        }
     }
 
     /// `problem`, then the arguments that set `flags`.
@@ -76,61 +108,41 @@ impl Options {
         Ok(())
     }
 
-    fn size_heap(&mut self) -> Result<(), FlagError> {
-        let Settings { max_heap: mut max, initial_heap: mut initial, .. } = self.settings;
+    fn check_heap(&self) -> Result<(), FlagError> {
+        let Settings { max_heap: max, initial_heap: initial, .. } = self.settings;
         for (flag, size, least, name) in
             [(MaxHeapSize, max, SMALLEST_HEAP, "maximum"), (InitialHeapSize, initial, SMALLEST_INITIAL_HEAP, "initial")]
         {
             if size != Bytes::ZERO && size < least {
                 return Err(self.conflict(&format!("Too small {name} heap"), &[flag]));
             }
-            if size > LARGEST_HEAP {
-                let problem = format!("Too large {name} heap: 32-bit references limit it to {LARGEST_HEAP}");
-                return Err(self.conflict(&problem, &[flag]));
-            }
         }
         if max != Bytes::ZERO && initial > max {
             let problem = "Initial heap size set to a larger value than the maximum heap size";
             return Err(self.conflict(problem, &[InitialHeapSize, MaxHeapSize]));
         }
-        let settings = &mut self.settings;
-        if settings.max_ram == Bytes::ZERO {
-            settings.max_ram = machine::memory(settings.use_container_support);
+        let Settings { min_heap_free_ratio: least, max_heap_free_ratio: most, .. } = self.settings;
+        if least > most {
+            return Err(FlagError::Invalid(format!(
+                "MinHeapFreeRatio ({least}) must be less than or equal to MaxHeapFreeRatio ({most})"
+            )));
         }
-        let share = |percentage: f64| Bytes((settings.max_ram.0 as f64 * percentage / 100.0) as usize);
-        if max == Bytes::ZERO {
-            let small = share(settings.min_ram_percentage);
-            max = if small < SMALL_HEAP { small } else { share(settings.max_ram_percentage).max(SMALL_HEAP) };
-            max = max.clamp(SMALLEST_HEAP, LARGEST_DEFAULT_HEAP).max(initial);
-        }
-        if initial == Bytes::ZERO {
-            let room_for_young = settings.new_size.min(max) + SMALLEST_DEFAULT_INITIAL_HEAP / 2;
-            let least = room_for_young.max(SMALLEST_DEFAULT_INITIAL_HEAP);
-            initial = share(settings.initial_ram_percentage).max(least).min(max);
-        }
-        settings.max_heap = max.align_up(HEAP_ALIGNMENT);
-        settings.initial_heap = initial.align_up(HEAP_ALIGNMENT);
         Ok(())
     }
 
-    /// As on HotSpot, a young generation that does not fit is shrunk, with a warning.
-    fn size_young_generation(&mut self) {
+    /// As on HotSpot, young sizes that do not fit are adjusted, with a warning.
+    fn fit_young_generation(&mut self) {
         let Settings { new_size, max_new_size, max_heap, .. } = self.settings;
-        let name = |flag| self.given(flag).unwrap_or_default();
-        let mut notices = Vec::new();
-        let mut largest = max_new_size;
+        let [least, most] = [NewSize, MaxNewSize].map(|flag| self.given(flag).unwrap_or_default().to_owned());
         if max_new_size != Bytes::ZERO && new_size > max_new_size {
-            notices.push(format!("{} is above {}: using {new_size} for both", name(NewSize), name(MaxNewSize)));
-            largest = new_size;
+            self.notices.push(format!("{least} is above {most}: using {new_size} for both"));
+            self.settings.max_new_size = new_size;
         }
-        let room = max_heap - SMALLEST_OLD;
-        if new_size.max(largest) > room {
-            let culprit = name(if new_size > max_new_size { NewSize } else { MaxNewSize });
-            notices.push(format!("{culprit} leaves no old generation in a heap of {max_heap}: using {room}"));
+        if max_heap != Bytes::ZERO && new_size >= max_heap {
+            let room = max_heap - SMALLEST_OLD;
+            self.notices.push(format!("{least} leaves no old generation in a heap of {max_heap}: using {room}"));
+            (self.settings.new_size, self.settings.max_new_size) = (room, room);
         }
-        self.notices.extend(notices);
-        self.settings.new_size = new_size.min(room);
-        self.settings.max_new_size = largest.min(room);
     }
 }
 
@@ -158,6 +170,15 @@ mod tests {
             let settings = resolve(line);
             assert_eq!((settings.initial_heap, settings.max_heap), (Bytes::mib(initial), Bytes::mib(max)), "{line}");
         }
+    }
+
+    #[test]
+    fn the_table_states_the_defaults_that_the_heap_applies() {
+        let (table, heap) = (Settings::default(), HeapConfig::default().resolve().unwrap());
+        let applied =
+            [heap.new_ratio, heap.survivor_ratio, heap.max_tenuring_threshold.into(), heap.target_survivor_ratio];
+        let stated = [table.new_ratio, table.survivor_ratio, table.max_tenuring_threshold, table.target_survivor_ratio];
+        assert_eq!(applied.map(|value| value as usize), stated);
     }
 
     #[test]

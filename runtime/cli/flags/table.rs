@@ -60,7 +60,7 @@ flags! {
         /// The heap at the start, below which it never shrinks. The default comes from `InitialRAMPercentage`.
         InitialHeapSize => initial_heap: Bytes = Bytes::ZERO;
         /// Grow the heap when a full collection leaves less than this percentage free.
-        MinHeapFreeRatio => min_heap_free_ratio: usize = 40, 0..=100;
+        MinHeapFreeRatio => min_heap_free_ratio: usize = 40, 0..=99;
         /// Shrink the heap when a full collection leaves more than this percentage free.
         MaxHeapFreeRatio => max_heap_free_ratio: usize = 70, 0..=100;
         /// Make the heap's pages resident as soon as they are committed.
@@ -80,10 +80,10 @@ flags! {
         /// The largest young generation. The default comes from `NewRatio`.
         MaxNewSize => max_new_size: Bytes = Bytes::ZERO;
         /// The old generation's size over the young generation's.
-        NewRatio => new_ratio: usize = 2, 1..=u32::MAX as usize;
+        NewRatio => new_ratio: usize = 2, 1..=1 << 20;
         /// Eden's size over one survivor space's.
-        SurvivorRatio => survivor_ratio: usize = 8, 1..=u32::MAX as usize;
-        /// The age after which an object is promoted at the latest. 16 means never by age.
+        SurvivorRatio => survivor_ratio: usize = 8, 1..=1 << 20;
+        /// The age after which an object is promoted at the latest. Ages stop at 15, so 16 is taken as 15.
         MaxTenuringThreshold => max_tenuring_threshold: usize = 15, 0..=16;
         /// Lower the tenuring threshold when a survivor space is fuller than this percentage.
         TargetSurvivorRatio => target_survivor_ratio: usize = 50, 0..=100;
@@ -99,8 +99,10 @@ flags! {
     "Collector" {
         /// Give each thread its own allocation buffer.
         UseTLAB => use_tlab: bool = true;
-        /// The most threads that work on one collection. The default is one for each processor.
+        /// The most threads that work on one collection. The default follows the number of processors.
         ParallelGCThreads => parallel_gc_threads: usize = 0, 0..=1024;
+        /// How many milliseconds an unused soft reference lasts for each free MiB of heap.
+        SoftRefLRUPolicyMSPerMB => soft_ref_ms_per_mb: usize = 1000;
         /// Make `System.gc()` do nothing.
         DisableExplicitGC => disable_explicit_gc: bool = false;
         /// Check every object, root and card after each collection.
@@ -151,8 +153,7 @@ flags! {
     "Accepted and ignored" {} also {
         /// These tune collectors that tenure does not have.
         "-XX:MaxGCPauseMillis=<n>" | "-XX:G1HeapRegionSize=<size>" | "-XX:InitiatingHeapOccupancyPercent=<n>"
-            | "-XX:±ParallelRefProcEnabled" | "-XX:±ExplicitGCInvokesConcurrent" | "-XX:±UseStringDeduplication"
-            | "-XX:SoftRefLRUPolicyMSPerMB=<n>" => Ignore;
+            | "-XX:±ParallelRefProcEnabled" | "-XX:±ExplicitGCInvokesConcurrent" | "-XX:±UseStringDeduplication" => Ignore;
         /// tenure makes these choices itself.
         "-server" | "-client" | "-Xmixed" | "-Xshare:<mode>" | "-XX:±ResizeTLAB" | "-XX:±UseNUMA"
             | "-XX:±UseLargePages" | "-XX:±UseTransparentHugePages" | "-XX:±UseThreadPriorities"
