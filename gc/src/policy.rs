@@ -200,7 +200,12 @@ impl Policy {
             Some(live + wanted).filter(|&size| (old || settings.adaptive) && size <= spaces.old.max).unwrap_or(live);
         let old_size = self.old_size(settings, spaces, needed, record.cause);
         let by_ratio = (old_size / settings.new_ratio as usize).max(settings.new_size);
-        let young = if settings.adaptive { self.young.max(CACHED_YOUNG) } else { by_ratio };
+        let young = match record.cause {
+            _ if !settings.adaptive => by_ratio,
+            // Whoever asks for a collection wants memory back, from eden too.
+            Cause::Requested(_) => self.young.min(by_ratio).max(CACHED_YOUNG),
+            _ => self.young.max(CACHED_YOUNG),
+        };
         let spare_memory = spaces.eden.committed() > young.max(settings.new_size);
         self.resize_young(settings, spaces, young, old_size, !settings.adaptive || spare_memory);
         spaces.resize_if_possible(&spaces.old, old_size.min(spaces.old_limit()), true);

@@ -1,8 +1,10 @@
 //! A small heap with a few shapes, and lists to fill it with.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use tenure_gc::{Bytes, Exhausted, Handle, Heap, HeapConfig, Mutator, Shape, ShapeId};
+use tenure_gc::{Bytes, Cause, Element, Exhausted, Handle, Heap, HeapConfig, Mutator, PauseRecord, Shape, ShapeId};
+
+pub const TEST: Cause = Cause::Requested("test");
 
 /// The fields of a node.
 pub const NEXT: u32 = 8;
@@ -17,20 +19,36 @@ pub fn verified(mib: usize) -> HeapConfig {
 
 pub struct Fixture {
     pub heap: Arc<Heap>,
-    pub node: ShapeId,
+    node: ShapeId,
+    bytes: ShapeId,
+    pauses: Arc<Mutex<Vec<PauseRecord>>>,
 }
 
 impl Fixture {
     pub fn new(config: &HeapConfig) -> Self {
         let heap = Heap::new(config).unwrap();
         let node = heap.define_shape(Shape::Object { size: NODE_SIZE.0 as u32, references: &[NEXT, OTHER] }).unwrap();
-        Self { heap, node }
+        let bytes = heap.define_shape(Shape::Array { element: Element::Plain(1), base: 16 }).unwrap();
+        let pauses = Arc::<Mutex<Vec<_>>>::default();
+        let log = Arc::clone(&pauses);
+        heap.add_listener(move |record| log.lock().unwrap().push(*record));
+        Self { heap, node, bytes, pauses }
+    }
+
+    /// The collections since the last call.
+    pub fn take_pauses(&self) -> Vec<PauseRecord> {
+        std::mem::take(&mut self.pauses.lock().unwrap())
     }
 
     pub fn node(&self, mutator: &mut Mutator, value: u64) -> Handle {
         let node = mutator.new_object(self.node).unwrap();
         mutator.get(node).write(VALUE, value);
         node
+    }
+
+    /// An array of plain data that takes up `size` in all.
+    pub fn array(&self, mutator: &mut Mutator, size: Bytes) -> Result<Handle, Exhausted> {
+        mutator.new_array(self.bytes, size.0 - 16)
     }
 
     /// Puts a node in front of `list`, whose value is one more than the last one's.

@@ -3,3 +3,7 @@
 
 mod collections;
 mod fixture;
+mod policy;
+mod references;
+mod shadow;
+mod verifier;
