@@ -27,7 +27,8 @@ pub use method_area::{
 pub use native::{Arguments, NativeFn, NativeTable};
 pub use object::{ArrayElement, FieldValue, Handle};
 pub use thread::{
-    AttachedThread, Backtrace, Exception, Frame, Java, MAX_TRACE_DEPTH, Shortage, Thread, ThreadRecord, Throw,
+    AttachedThread, Awaited, Backtrace, Detail, Exception, Frame, Java, LocalFrames, MAX_TRACE_DEPTH, OwnedMonitor,
+    Shortage, Snapshot, Thread, ThreadRecord, ThreadSnapshot, Throw,
 };
 pub use value::Value;
 pub use vm::{Host, Verification, Vm, VmError, VmOptions, vm};

@@ -63,8 +63,10 @@ pub enum Verification {
 pub struct VmOptions {
     /// The JDK's `lib/modules`.
     pub image: PathBuf,
-    /// Folders that the boot loader searches after the image.
+    /// Folders and jars that the boot loader searches after the image.
     pub boot_class_path: Vec<PathBuf>,
+    /// Folders and jars that it searches before the image, for the classes of a module.
+    pub patches: Vec<(String, Vec<PathBuf>)>,
     /// The heap's flags.
     pub heap: HeapConfig,
     /// The size of each of a thread's two stacks, unless the program asks for another.
@@ -124,10 +126,7 @@ impl Vm {
             heap: Heap::new(&options.heap)?,
             metaspace,
             boot_loader,
-            boot_class_path: BootClassPath {
-                image: Image::open(&options.image)?,
-                appended: options.boot_class_path.clone(),
-            },
+            boot_class_path: BootClassPath::open(&options)?,
             primitives: Default::default(),
             constraints: Constraints::default(),
             initialization: InitializationLock::default(),
@@ -159,6 +158,11 @@ impl Vm {
     /// The JDK's image.
     pub fn image(&self) -> &Image {
         &self.boot_class_path.image
+    }
+
+    /// The folder or jar of the appended boot class path that has this class.
+    pub fn appended_location(&self, class: &tenure_classfile::Utf8) -> Option<&std::path::Path> {
+        self.boot_class_path.find_appended(class).map(|(root, _)| root)
     }
 
     /// The boot loader.

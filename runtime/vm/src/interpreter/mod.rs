@@ -12,6 +12,7 @@
 //! op whose [`Stop`](translation::Stop) gives the bytecode index and exactly the slots that hold references.
 
 mod handlers;
+mod monitors;
 mod op;
 mod quicken;
 mod roots;

@@ -63,13 +63,7 @@ impl Constraints {
 
 impl Thread {
     /// Makes the loaders of `user` and `owner` agree on each class in the `descriptor` of a member of `owner`.
-    pub(crate) fn impose_constraints(
-        &mut self,
-        user: &Class,
-        owner: &Class,
-        name: &Utf8,
-        descriptor: &Utf8,
-    ) -> Java<()> {
+    pub fn impose_constraints(&mut self, user: &Class, owner: &Class, name: &Utf8, descriptor: &Utf8) -> Java<()> {
         let loaders = [user.loader(), owner.loader()];
         if loaders[0] == loaders[1] {
             return Ok(());

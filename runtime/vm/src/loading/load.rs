@@ -1,21 +1,9 @@
 //! Finding a class by name, in the boot loader's image or by asking a Java loader (JVMS 5.3.1, 5.3.2).
 
-use std::ffi::OsStr;
-use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
-
-use tenure_classfile::{FieldType, Image, Utf8, is_class_name};
+use tenure_classfile::{FieldType, Utf8, is_class_name};
 
 use super::Definition;
 use crate::{Class, Exception, Handle, Java, KnownClass, KnownField, KnownMethod, Loader, Primitive, Thread, vm};
-
-/// Where the boot loader finds classes.
-pub(crate) struct BootClassPath {
-    pub image: Image,
-    /// Folders that are searched after the image.
-    pub appended: Vec<PathBuf>,
-}
 
 impl Thread {
     /// Loads the class that `loader` has under `name`, which may be that of an array class.
@@ -70,21 +58,22 @@ impl Thread {
 
     fn find_boot_class(&mut self, name: &Utf8) -> Java<Option<&'static Class>> {
         let (loader, path) = (vm().boot_loader(), &vm().boot_class_path);
-        let found = path.image.find_class(name).map_err(|error| self.throw(Exception::Internal, error))?;
         // The image also holds the modules of other loaders, and those that are not in the boot layer.
-        let package = loader.package(name.package().as_bytes()).filter(|package| package.module().name().is_some());
-        if let Some((module, bytes)) = found.filter(|(module, _)| *module == "java.base" || package.is_some()) {
-            let source = format!("jrt:/{module}");
-            return self.define(&Definition::new(loader, Some(name), bytes, &source), Some(bytes)).map(Some);
-        }
-        let file_name = [name.to_string().as_bytes(), b".class"].concat();
-        for folder in path.appended.iter().filter(|_| package.is_none()) {
-            if let Ok(bytes) = fs::read(folder.join(OsStr::from_bytes(&file_name))) {
-                let source = folder.display().to_string();
-                return self.define_class(&Definition::new(loader, Some(name), &bytes, &source)).map(Some);
+        let declared = loader.package(name.package().as_bytes()).and_then(|package| package.module().name());
+        let module = declared.unwrap_or("java.base");
+        let mut file = path.find_patched(module, name);
+        if file.is_some() {
+            loader.package_or_insert(name.package().as_bytes(), loader.module(module).expect("it is defined"));
+        } else {
+            let found = path.image.find_class(name).map_err(|error| self.throw(Exception::Internal, error))?;
+            if let Some((_, bytes)) = found.filter(|(holder, _)| *holder == module) {
+                let source = format!("jrt:/{module}");
+                return self.define(&Definition::new(loader, Some(name), bytes, &source), Some(bytes)).map(Some);
             }
+            file = declared.is_none().then(|| path.find_appended(name)).flatten();
         }
-        Ok(None)
+        let Some((root, bytes)) = file else { return Ok(None) };
+        self.define_class(&Definition::new(loader, Some(name), &bytes, &root.to_string_lossy())).map(Some)
     }
 
     fn ask_loader(&mut self, loader: &'static Loader, object: Handle, name: &Utf8) -> Java<Option<&'static Class>> {

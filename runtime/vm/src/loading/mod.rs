@@ -1,6 +1,7 @@
 //! How a class comes to be: loading, defining, linking and initialising (JVMS 5.3 to 5.5).
 
 mod arrays;
+mod boot_path;
 mod constraints;
 mod define;
 mod initialize;
@@ -10,9 +11,9 @@ mod load;
 mod supertypes;
 mod vtable;
 
+pub(crate) use boot_path::BootClassPath;
 pub(crate) use constraints::Constraints;
 pub use define::{Definition, HiddenOptions};
 pub(crate) use initialize::InitializationLock;
 pub(crate) use layout::reference_offsets;
-pub(crate) use load::BootClassPath;
 pub(crate) use vtable::can_override;

@@ -14,7 +14,7 @@ use crate::object::RootSlot;
 macro_rules! primitives {
     ($($variant:ident $name:literal $code:literal $size:literal $wrapper:literal;)*) => {
         /// A primitive type, or `void`.
-        #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub enum Primitive { $(#[doc = $name] $variant,)* }
 
         impl Primitive {

@@ -1,6 +1,7 @@
 //! Making and reading `java.lang.String`s.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use tenure_classfile::{Utf8, Utf8Buf};
 use tenure_gc::ObjRef;
@@ -45,10 +46,14 @@ impl<'a> StringBytes<'a> {
         }
     }
 
-    fn to_utf16(&self) -> Vec<u16> {
+    fn length(&self) -> usize {
+        self.bytes.len() >> u8::from(self.is_utf16)
+    }
+
+    fn to_utf16(&self, range: Range<usize>) -> Vec<u16> {
         match self.is_utf16 {
-            true => self.bytes.as_chunks().0.iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
-            false => self.bytes.iter().map(|&byte| byte.into()).collect(),
+            true => self.bytes.as_chunks().0[range].iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
+            false => self.bytes[range].iter().map(|&byte| byte.into()).collect(),
         }
     }
 }
@@ -90,7 +95,17 @@ impl Thread {
 
     /// The code units of `string`.
     pub fn string_utf16(&self, string: Handle) -> Vec<u16> {
-        self.string_bytes(string).to_utf16()
+        self.string_region(string, 0..self.string_length(string))
+    }
+
+    /// How many code units `string` has.
+    pub fn string_length(&self, string: Handle) -> usize {
+        self.string_bytes(string).length()
+    }
+
+    /// Some of the code units of `string`.
+    pub fn string_region(&self, string: Handle, range: Range<usize>) -> Vec<u16> {
+        self.string_bytes(string).to_utf16(range)
     }
 
     /// `string` in modified UTF-8.

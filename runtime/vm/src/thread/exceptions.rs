@@ -44,6 +44,7 @@ exceptions! {
     CloneNotSupported "java/lang/CloneNotSupportedException",
     ExceptionInInitializer "java/lang/ExceptionInInitializerError",
     IllegalAccess "java/lang/IllegalAccessError",
+    IllegalAccessRefused "java/lang/IllegalAccessException",
     IllegalArgument "java/lang/IllegalArgumentException",
     IllegalMonitorState "java/lang/IllegalMonitorStateException",
     IllegalState "java/lang/IllegalStateException",

@@ -8,6 +8,7 @@ mod frames;
 mod lifecycle;
 mod monitors;
 mod record;
+mod snapshot;
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -24,7 +25,8 @@ pub use self::frames::Frame;
 pub use self::lifecycle::AttachedThread;
 pub(crate) use self::record::Registry;
 pub use self::record::ThreadRecord;
-use crate::{Handle, KnownField, Loader, vm};
+pub use self::snapshot::{Awaited, Detail, OwnedMonitor, Snapshot, ThreadSnapshot};
+use crate::{Handle, Loader, vm};
 
 const THREAD: &str = "java/lang/Thread";
 
@@ -41,6 +43,17 @@ pub struct Thread {
     /// The classes whose supertypes it is loading, to detect a class that is its own supertype.
     pub(crate) defining: Vec<(&'static Loader, Utf8Buf)>,
     exceptions_under_way: u8,
+    /// The frames of local references that JNI code has pushed.
+    pub local_frames: LocalFrames,
+}
+
+/// Where the scopes that JNI's `PushLocalFrame` has opened begin.
+#[derive(Default)]
+pub struct LocalFrames {
+    /// One for each scope, outermost first.
+    pub marks: Vec<tenure_gc::LocalMark>,
+    /// How many of them belong to native methods beneath the running one.
+    pub floor: usize,
 }
 
 impl Thread {
@@ -60,6 +73,7 @@ impl Thread {
             bounds,
             defining: Vec::new(),
             exceptions_under_way: 0,
+            local_frames: LocalFrames::default(),
         }
     }
 
@@ -98,8 +112,6 @@ impl Thread {
 
     /// The name of its `java.lang.Thread`.
     pub fn name(&self) -> String {
-        static NAME: KnownField<Option<Handle>> = KnownField::new(THREAD, "name");
-        let name = self.object().and_then(|object| self.get(object, &NAME));
-        name.map(|name| self.string_text(name)).unwrap_or_default()
+        self.record.name(self)
     }
 }

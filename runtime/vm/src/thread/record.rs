@@ -58,6 +58,13 @@ impl ThreadRecord {
         viewer.upgrade(self.object.get()?)
     }
 
+    /// The name of its `java.lang.Thread`.
+    pub fn name(&self, viewer: &Thread) -> String {
+        static NAME: KnownField<Option<Handle>> = KnownField::new(THREAD, "name");
+        let name = self.object(viewer).and_then(|object| viewer.get(object, &NAME));
+        name.map(|name| viewer.string_text(name)).unwrap_or_default()
+    }
+
     /// Its mutator, once it runs.
     pub fn mutator(&self) -> Option<MutatorId> {
         self.mutator.get().copied()
