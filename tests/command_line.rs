@@ -59,14 +59,14 @@ fn flags_from_other_machines_get_at_most_one_line() {
             "tenure: there is no permanent generation: taking -XX:MaxPermSize=64m as -XX:MaxMetaspaceSize=64m\n",
         ),
     ] {
-        let (code, _, stderr) = tenure(&format!("{line} --version"));
+        let (code, _, stderr) = tenure(&format!("{line} --help"));
         assert_eq!((code, stderr.as_str()), (0, notice), "{line}");
     }
 }
 
 #[test]
 fn final_flags_show_each_value_and_its_origin() {
-    let (_, stdout, _) = tenure("-XX:+PrintFlagsFinal -Xmx64m -XX:PermSize=1m --version");
+    let (_, stdout, _) = tenure("-XX:+PrintFlagsFinal -Xmx64m -XX:PermSize=1m --help");
     let lines: Vec<_> = stdout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     for expected in [
         "size_t MaxHeapSize = 67108864 {product} {command line}",

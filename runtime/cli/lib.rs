@@ -1,12 +1,16 @@
 //! The `tenure` command: its flags and subcommands.
 
 pub mod flags;
+mod launch;
 mod stress;
 
 use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 
 use flags::{FlagError, Options, Request};
+use launch::CommandLine;
+use tenure_jdk::Task;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
@@ -17,27 +21,32 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode, FlagError> {
-    let arguments = std::env::args_os().skip(1).map(|argument| {
-        argument.into_string().map_err(|argument| FlagError::Usage(format!("{argument:?} is not valid UTF-8")))
-    });
-    let mut options = Options::default();
-    let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
-    options.parse(arguments.clone())?;
-    // With a class path, `stress` is the name of a class.
-    if options.request == Some(Request::Class("stress".into())) && options.class_path.is_none() {
-        let leading_flags = &arguments[..arguments.len() - options.arguments.len() - 1];
-        return stress::main(leading_flags, &options.arguments);
+    let mut line = CommandLine::of_process()?;
+    let subcommand = line.subcommand().map(str::to_owned);
+    if subcommand.as_deref() == Some("stress") {
+        return stress::main(&line.flag_words().collect::<Vec<_>>(), &line.rest[1..]);
     }
+    line.add_environment()?;
+    let mut options = Options::default();
+    options.parse(line.flag_words().chain(line.rest.iter().cloned()))?;
     settle(&mut options, true)?;
-    match options.request.clone() {
+    match &options.request {
+        _ if subcommand.as_deref() == Some("java-home") => launch::java_home::main(&options)?,
         Some(Request::Help) => emit(true, &flags::help()),
-        Some(Request::Version { on_stdout }) => emit(on_stdout, concat!("tenure ", env!("CARGO_PKG_VERSION"), "\n")),
-        Some(Request::Class(name)) => return Err(FlagError::Usage(format!("cannot run {name}: no Java engine"))),
-        Some(Request::Jar(jar)) => return Err(FlagError::Usage(format!("cannot run {jar:?}: no Java engine"))),
-        None => {
+        None if options.runs_jar => return Err(FlagError::Usage("-jar requires jar file specification".into())),
+        None if options.preliminaries.is_empty() => {
             emit(false, &flags::help());
             return Ok(ExitCode::FAILURE);
         }
+        request => match launch::find_jdk(&options) {
+            Ok(java_home) => match launch::launch(options, &line, java_home)? {},
+            // The executable has a version, and a use, without a JDK too.
+            Err(error) if *request == Some(Request::Task(Task::Version { on_stdout: true })) => {
+                emit(true, concat!("tenure ", env!("CARGO_PKG_VERSION"), "\n"));
+                emit(false, &format!("{error}\n"));
+            }
+            Err(error) => return Err(error),
+        },
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -56,5 +65,6 @@ fn settle(options: &mut Options, stdout_is_free: bool) -> Result<(), FlagError> 
 
 /// Prints `text`. A reader that has gone away, as in `tenure --help | head`, is no error.
 fn emit(on_stdout: bool, text: &str) {
+    let text = launch::text::restore(text);
     let _ = if on_stdout { io::stdout().write_all(text.as_bytes()) } else { io::stderr().write_all(text.as_bytes()) };
 }

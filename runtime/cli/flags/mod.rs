@@ -16,5 +16,6 @@ mod value;
 pub use error::FlagError;
 pub use listing::{help, manual};
 pub use options::{Assertions, Options, Request, Verification};
+pub use parse::{Role, role};
 use row::Effect;
 pub use table::{Flag, Settings};

@@ -1,11 +1,12 @@
 //! What a command line asks for, and the changes that the rows of the table make to it.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use tenure_alloc::Bytes;
 use tenure_gc::HeapConfig;
 pub use tenure_jdk::Assertions;
+use tenure_jdk::Task;
+pub use tenure_vm::Verification;
 
 use super::row::{BadValue, Effect, Given, Setting, rows};
 use super::value::Value;
@@ -21,7 +22,19 @@ pub struct Options {
     /// The class path as written, if a flag gave one.
     pub class_path: Option<String>,
     /// The JDK, if a flag gave one.
-    pub java_home: Option<PathBuf>,
+    pub java_home: Option<String>,
+    /// The paths that the boot loader searches after the JDK.
+    pub boot_class_path: Vec<String>,
+    /// What to do before the request.
+    pub preliminaries: Vec<Task>,
+    /// Whether the name that ends the flags is that of a jar.
+    pub runs_jar: bool,
+    /// Whether that name is that of a source file, whatever it ends in.
+    pub runs_source: bool,
+    /// Whether to load the main class and not run it.
+    pub dry_run: bool,
+    /// Whether class files may use preview features.
+    pub enable_preview: bool,
     /// System properties in the order given. A later one overrides an earlier one.
     pub properties: Vec<(String, String)>,
     /// Where assertions are enabled.
@@ -45,27 +58,14 @@ pub struct Options {
 /// The one thing that a command line asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
-    /// Run this main class, or the subcommand of this name.
+    /// Run this main class, jar or source file, or the subcommand of this name.
     Class(String),
-    /// Run this jar's main class.
-    Jar(PathBuf),
-    /// Print the version.
-    Version {
-        /// Whether on standard output, and not on standard error.
-        on_stdout: bool,
-    },
+    /// Run this `module` or `module/class`.
+    Module(String),
+    /// Have the class library print something.
+    Task(Task),
     /// Print the help.
     Help,
-}
-
-/// Which classes are verified.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Verification {
-    /// Those outside the JDK's image.
-    #[default]
-    Remote,
-    /// All.
-    All,
 }
 
 type Outcome = Result<(), FlagError>;
@@ -91,8 +91,8 @@ impl Options {
         Ok(())
     }
 
-    pub(super) fn ask(&mut self, request: Request) -> Outcome {
-        self.change(|options| options.request = Some(request))
+    pub(super) fn do_first(&mut self, task: Task) -> Outcome {
+        self.change(|options| options.preliminaries.push(task))
     }
 
     pub(super) fn verify(&mut self, verification: Verification) -> Outcome {
@@ -101,13 +101,22 @@ impl Options {
 
     pub(super) fn define(&mut self, definition: &str) -> Outcome {
         let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
-        self.change(|options| options.properties.push((name.into(), value.into())))
+        self.change(|options| options.set_property(name, value))
+    }
+
+    pub(super) fn define_next(&mut self, family: &str, value: &str) -> Outcome {
+        self.change(|options| options.add_property(family, value))
+    }
+
+    /// Defines a system property.
+    pub fn set_property(&mut self, name: &str, value: &str) {
+        self.properties.push((name.into(), value.into()));
     }
 
     /// Defines the next of the properties `family.0`, `family.1` and so on, where the JDK looks for module flags.
-    pub(super) fn define_next(&mut self, family: &str, value: &str) -> Outcome {
+    pub fn add_property(&mut self, family: &str, value: &str) {
         let index = self.properties.iter().filter(|(name, _)| name.starts_with(family)).count();
-        self.define(&format!("{family}.{index}={value}"))
+        self.set_property(&format!("{family}.{index}"), value);
     }
 
     pub(super) fn assert_in(&mut self, place: &str, enabled: bool) -> Outcome {

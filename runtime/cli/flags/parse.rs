@@ -36,6 +36,30 @@ fn find(argument: &str) -> Option<(&'static Row, Fit<'_>)> {
     rows().find_map(|row| Some((row, row.patterns().find_map(|pattern| fit(&pattern, argument))?)))
 }
 
+/// The part that an argument plays, if flags have not ended before it.
+pub enum Role {
+    /// More flags may follow it.
+    Flag {
+        /// Whether the next argument is its value.
+        takes_next: bool,
+    },
+    /// It ends the flags.
+    Request {
+        /// Whether the next argument is its value.
+        takes_next: bool,
+    },
+}
+
+/// The part that `argument` plays.
+pub fn role(argument: &str) -> Role {
+    match find(argument).map(|(row, fit)| (&row.effect, matches!(fit, Fit::NeedsNext))) {
+        Some((Effect::Ask(_), takes_next)) => Role::Request { takes_next },
+        Some((_, takes_next)) => Role::Flag { takes_next },
+        None if argument.starts_with('-') => Role::Flag { takes_next: false },
+        None => Role::Request { takes_next: false },
+    }
+}
+
 /// The name in a `-XX:` argument or pattern.
 fn setting_name(text: &str) -> Option<&str> {
     text.strip_prefix("-XX:")?.trim_start_matches(['+', '-', '±']).split(['=', '<']).next()
@@ -116,6 +140,7 @@ impl Options {
         match &row.effect {
             Effect::Set(setting) => self.set(setting, given),
             Effect::Apply(apply) => apply(self, given),
+            Effect::Ask(request) => self.change(|options| options.request = Some(request(given.value))),
             Effect::Ignore => Ok(()),
             Effect::Refuse => {
                 Err(FlagError::Invalid(format!("Unsupported option: {}\n{}", given.text, row.help.trim())))
@@ -127,7 +152,8 @@ impl Options {
 fn missing_value(row: &Row, word: &str) -> FlagError {
     let what = match row.spellings[0] {
         "-cp <path>" => "class path specification",
-        "-jar <file>" => "jar file specification",
+        "-p <path>" => "module path specification",
+        "-m <module>" => "module id",
         _ => "a value",
     };
     FlagError::Usage(format!("{word} requires {what}"))
@@ -161,7 +187,7 @@ mod tests {
     fn long_flags_take_their_value_either_way() {
         let options = parse("--add-opens a/b=C --add-opens=d/e=F --class-path=x -jar app.jar -ea").unwrap();
         assert_eq!(options.properties[1], ("jdk.module.addopens.1".into(), "d/e=F".into()));
-        assert_eq!(options.request, Some(Request::Jar("app.jar".into())));
+        assert_eq!((options.runs_jar, options.request), (true, Some(Request::Class("app.jar".into()))));
         assert_eq!((options.class_path.unwrap(), options.arguments), ("x".into(), vec!["-ea".into()]));
     }
 

@@ -52,6 +52,8 @@ pub enum Effect {
     Set(Setting),
     /// Changes the options in a way of its own, given the flag as it was written.
     Apply(fn(&mut Options, Given<'_>) -> Result<(), FlagError>),
+    /// Ends the flags with a request, given the flag's value.
+    Ask(fn(&str) -> super::Request),
     /// Nothing.
     Ignore,
     /// Stops the launch with the row's help as the reason.

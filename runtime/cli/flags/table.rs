@@ -1,8 +1,9 @@
 //! The one table of flags. Parsing, `--help`, `-XX:+PrintFlagsFinal` and the manual's list all come from it.
 
 use tenure_alloc::Bytes;
+use tenure_jdk::Task;
 
-use super::Effect::{Apply, Ignore, Refuse};
+use super::Effect::{Apply, Ask, Ignore, Refuse};
 use super::row::{Effect, Row, Section, Setting, checked, flags};
 use super::value::Value;
 use super::{Request, Verification};
@@ -13,12 +14,36 @@ flags! {
         PrintFlagsFinal => print_flags_final: bool = false;
         /// Skip flags that are not known.
         IgnoreUnrecognizedVMOptions => ignore_unrecognized: bool = false;
+        /// Check the arguments of each JNI call, and stop at the first misuse.
+        CheckJNICalls => check_jni: bool = false;
+        /// Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, so that they run no shutdown hooks.
+        ReduceSignalUsage => reduce_signal_usage: bool = false;
     } also {
         /// Folders and jars to search for classes, separated by `:`. The default is `CLASSPATH`, or else `.`.
         "-cp <path>" | "-classpath <path>" | "--class-path <path>"
             => Apply(|options, given| options.change(|options| options.class_path = Some(given.value.into())));
-        /// Run the main class that the jar's manifest names. The arguments after it are the program's.
-        "-jar <file>" => Apply(|options, given| options.ask(Request::Jar(given.value.into())));
+        /// Take the name that ends the flags as that of a jar, and run the main class that its manifest names.
+        "-jar" => Apply(|options, _| options.change(|options| options.runs_jar = true));
+        /// Take that name as that of a source file, and compile it for this release of Java.
+        "--source <release>" => Apply(|options, given| {
+            options.runs_source = true;
+            options.define(&format!("jdk.internal.javac.source={}", given.value))
+        });
+        /// Folders and jars that the boot loader searches after the JDK.
+        "-Xbootclasspath/a:<path>"
+            => Apply(|options, given| options.change(|options| options.boot_class_path.push(given.value.into())));
+        /// Let classes use the preview features of Java 17.
+        "--enable-preview" => Apply(|options, _| options.change(|options| options.enable_preview = true));
+        /// Load the main class, but do not run it.
+        "--dry-run" => Apply(|options, _| options.change(|options| options.dry_run = true));
+        /// Take later arguments that start with `@` as they are, and not as the names of argument files.
+        "--disable-@files" => Ignore;
+        /// Sets `CheckJNICalls`.
+        "-Xcheck:jni" => Apply(|options, _| options.change(|options| options.settings.check_jni = true));
+        /// Sets `ReduceSignalUsage`.
+        "-Xrs" => Apply(|options, _| options.change(|options| options.settings.reduce_signal_usage = true));
+        /// Print the stack trace of a failure to load the main class.
+        "-Xdiag" => Apply(|options, _| options.define("sun.java.launcher.diag=true"));
         /// The JDK whose class library to use. The default is `JAVA_HOME`, or else that of the `java` on `PATH`.
         "--java-home <folder>"
             => Apply(|options, given| options.change(|options| options.java_home = Some(given.value.into())));
@@ -36,22 +61,64 @@ flags! {
         /// Disable assertions in the JDK's classes.
         "-dsa" | "-disablesystemassertions"
             => Apply(|options, _| options.change(|options| options.assertions.system = false));
-        /// Open a package for deep reflection: `module/package=target`.
-        "--add-opens <what>" => Apply(|options, given| options.define_next("jdk.module.addopens", given.value));
-        /// Export a package: `module/package=target`.
-        "--add-exports <what>" => Apply(|options, given| options.define_next("jdk.module.addexports", given.value));
         /// Only interpret.
         "-Xint" => Apply(|options, _| options.change(|options| options.interpret_only = true));
         /// Verify every class, the JDK's too.
         "-Xverify" | "-Xverify:all" => Apply(|options, _| options.verify(Verification::All));
         /// Verify every class outside the JDK's image. This is the default.
-        "-Xverify:remote" => Apply(|options, _| options.verify(Verification::Remote));
+        "-Xverify:remote" => Apply(|options, _| options.verify(Verification::OutsideImage));
         /// Print the version on standard error.
-        "-version" => Apply(|options, _| options.ask(Request::Version { on_stdout: false }));
+        "-version" => Ask(|_| Request::Task(Task::Version { on_stdout: false }));
         /// Print the version on standard output.
-        "--version" => Apply(|options, _| options.ask(Request::Version { on_stdout: true }));
+        "--version" => Ask(|_| Request::Task(Task::Version { on_stdout: true }));
+        /// Print the version on standard error, and go on.
+        "-showversion" => Apply(|options, _| options.do_first(Task::Version { on_stdout: false }));
+        /// Print the version on standard output, and go on.
+        "--show-version" => Apply(|options, _| options.do_first(Task::Version { on_stdout: true }));
+        /// Print `all` settings, or those of the `vm`, `properties`, `locale` or `system`, and go on.
+        "-XshowSettings" | "-XshowSettings:<which>"
+            => Apply(|options, given| options.do_first(Task::ShowSettings(given.text.into())));
         /// Print this list.
-        "--help" | "-help" | "-h" | "-?" => Apply(|options, _| options.ask(Request::Help));
+        "--help" | "-help" | "-h" | "-?" | "-X" | "--help-extra" => Ask(|_| Request::Help);
+    }
+
+    "Modules" {} also {
+        /// Run the main class of `module`, or `module/class`. The arguments after it are the program's.
+        "-m <module>" | "--module <module>" => Ask(|name| Request::Module(name.into()));
+        /// Modules, and folders of modules, separated by `:`.
+        "-p <path>" | "--module-path <path>"
+            => Apply(|options, given| options.define(&format!("jdk.module.path={}", given.value)));
+        /// Modules that replace upgradeable ones of the JDK.
+        "--upgrade-module-path <path>"
+            => Apply(|options, given| options.define(&format!("jdk.module.upgrade.path={}", given.value)));
+        /// More root modules, separated by `,`.
+        "--add-modules <modules>" => Apply(|options, given| options.define_next("jdk.module.addmods", given.value));
+        /// Observe only these modules and what they need.
+        "--limit-modules <modules>"
+            => Apply(|options, given| options.define(&format!("jdk.module.limitmods={}", given.value)));
+        /// Open a package for deep reflection: `module/package=target`.
+        "--add-opens <what>" => Apply(|options, given| options.define_next("jdk.module.addopens", given.value));
+        /// Export a package: `module/package=target`.
+        "--add-exports <what>" => Apply(|options, given| options.define_next("jdk.module.addexports", given.value));
+        /// Let a module read others: `module=target`.
+        "--add-reads <what>" => Apply(|options, given| options.define_next("jdk.module.addreads", given.value));
+        /// Override or add to the classes of a module: `module=path`.
+        "--patch-module <what>" => Apply(|options, given| options.define_next("jdk.module.patch", given.value));
+        /// Let these modules call restricted methods.
+        "--enable-native-access <modules>"
+            => Apply(|options, given| options.define_next("jdk.module.enable.native.access", given.value));
+        /// Print how modules are resolved, and go on.
+        "--show-module-resolution" => Apply(|options, _| options.define("jdk.module.showModuleResolution=true"));
+        /// Print the observable modules.
+        "--list-modules" => Ask(|_| Request::Task(Task::ListModules));
+        /// Print a module's descriptor.
+        "-d <module>" | "--describe-module <module>" => Ask(|name| Request::Task(Task::DescribeModule(name.into())));
+        /// Check the modules on the module path.
+        "--validate-modules" => Ask(|_| Request::Task(Task::ValidateModules));
+        /// Has no effect since JDK 17, and gets a notice. Its replacement is `--add-opens`.
+        "--illegal-access=<mode>" => Apply(|options, given| {
+            options.change(|options| options.notices.push(format!("{} has no effect: use --add-opens", given.text)))
+        });
     }
 
     "Heap size" {
@@ -179,8 +246,6 @@ flags! {
         /// Heap dumps, error files and actions on running out of memory are not supported.
         "-XX:+HeapDumpOnOutOfMemoryError" | "-XX:HeapDumpPath=<path>" | "-XX:+ExitOnOutOfMemoryError"
             | "-XX:OnOutOfMemoryError=<command>" | "-XX:ErrorFile=<path>" => Refuse;
-        /// Argument files are not supported.
-        "@<file>" => Refuse;
         /// Removed in JDK 9. Its replacement is the `time` or `uptime` decorator of `-Xlog:gc`.
         "-XX:±PrintGCDateStamps" | "-XX:±PrintGCTimeStamps" => Refuse;
         /// Removed in JDK 9. Its replacement is `-Xlog:gc+age=trace`.

@@ -1,5 +1,18 @@
 //! What the JDK's class library needs from the VM: native methods, JNI, the `JVM_*` entry points and booting.
+//!
+//! Start at [`launch`]. A native method is bound to a Rust function of `natives` or `management` if one has a row for
+//! it, and otherwise through `jni` to a C function in a library. Those libraries call back through `jni` and `exports`.
 
+mod boot;
+mod exports;
+mod jni;
+mod library;
+mod management;
+mod natives;
+mod process;
 mod settings;
+mod signals;
+mod unsupported;
 
-pub use settings::{Assertions, Settings, settings};
+pub use boot::{JdkError, Mode, Task, find_jdk, launch};
+pub use settings::{Assertions, Settings, VmOption, settings};

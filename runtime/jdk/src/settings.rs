@@ -33,6 +33,19 @@ pub struct Settings {
     pub vm_arguments: Vec<OsString>,
     /// The system properties that the VM supplies. A later one overrides an earlier one.
     pub properties: Vec<(OsString, OsString)>,
+    /// The `-XX:` settings, as `HotSpotDiagnosticMXBean` shows them.
+    pub vm_options: Vec<VmOption>,
+}
+
+/// One `-XX:` setting.
+#[derive(Clone, Debug)]
+pub struct VmOption {
+    /// Its name.
+    pub name: String,
+    /// Its value.
+    pub value: String,
+    /// The name of a constant of `com.sun.management.VMOption.Origin`.
+    pub origin: &'static str,
 }
 
 /// The assertion switches, in the form of `java.lang.AssertionStatusDirectives`.

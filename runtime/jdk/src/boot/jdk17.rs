@@ -1,0 +1,132 @@
+//! The steps of starting and ending that depend on the JDK's version.
+
+use std::sync::OnceLock;
+
+use tenure_classfile::Utf8;
+use tenure_gc::{Global, Strength};
+use tenure_vm::{Handle, Java, KnownField, KnownMethod, Thread, Value, vm};
+
+/// The version of the class library that tenure runs.
+pub(super) const FEATURE_RELEASE: u32 = 17;
+
+const THREAD: &str = "java/lang/Thread";
+const GROUP: &str = "java/lang/ThreadGroup";
+const SYSTEM: &str = "java/lang/System";
+
+/// The thread groups "system" and "main".
+static GROUPS: OnceLock<[Global; 2]> = OnceLock::new();
+
+fn initialize(thread: &mut Thread, names: &[&str]) -> Java<()> {
+    names.iter().try_for_each(|name| {
+        let class = thread.load_class(vm().boot_loader(), Utf8::new(name.as_bytes()))?;
+        thread.initialize(class)
+    })
+}
+
+/// Brings the class library up on the thread that becomes "main". Returns false if the module system could not be
+/// set up, which has then said why.
+pub(super) fn start_class_library(thread: &mut Thread) -> Java<bool> {
+    static PHASE_1: KnownMethod = KnownMethod::new(SYSTEM, "initPhase1", "()V");
+    static PHASE_2: KnownMethod = KnownMethod::new(SYSTEM, "initPhase2", "(ZZ)I");
+    static PHASE_3: KnownMethod = KnownMethod::new(SYSTEM, "initPhase3", "()V");
+
+    thread.load_core_classes()?;
+    initialize(thread, &["java/lang/String", SYSTEM, "java/lang/Class", GROUP])?;
+    create_main_thread(thread)?;
+    initialize(thread, &["java/lang/Module"])?;
+    describe_machine(thread)?;
+    // `Finalizer` and its superclass `Reference` each start a thread.
+    initialize(thread, &["java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
+    publish_soft_clock(thread)?;
+    thread.invoke(&PHASE_1, &[])?;
+    thread.prepare_for_exhaustion()?;
+    let (on_stderr, with_trace) = (false.into(), false.into());
+    if thread.invoke(&PHASE_2, &[on_stderr, with_trace])?.int() != 0 {
+        return Ok(false);
+    }
+    vm().enforce_modules();
+    thread.invoke(&PHASE_3, &[]).map(|_| true)
+}
+
+/// Makes the two thread groups and the main thread, which phase 1 adds to its group.
+fn create_main_thread(thread: &mut Thread) -> Java<()> {
+    static NEW_ROOT: KnownMethod = KnownMethod::new(GROUP, "<init>", "()V");
+    static NEW_CHILD: KnownMethod =
+        KnownMethod::new(GROUP, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+    let (system, name) = (thread.construct(&NEW_ROOT, &[])?, thread.new_string("main")?);
+    let main = thread.construct(&NEW_CHILD, &[Value::NULL, system.into(), name.into()])?;
+    GROUPS.get_or_init(|| [system, main].map(|group| thread.new_global(group, Strength::Strong)));
+    construct_own_object(thread, Some(name), main, false).map(drop)
+}
+
+/// The constructor takes the current thread for its parent, so the object is made current before it runs.
+fn construct_own_object(thread: &mut Thread, name: Option<Handle>, group: Handle, daemon: bool) -> Java<Handle> {
+    static NAMED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+    static NUMBERED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
+    static PRIORITY: KnownField<i32> = KnownField::new(THREAD, "priority");
+    static DAEMON: KnownField<bool> = KnownField::new(THREAD, "daemon");
+    const NORM_PRIORITY: i32 = 5;
+
+    let constructor = if name.is_some() { &NAMED } else { &NUMBERED }.get(thread)?;
+    thread.initialize(constructor.class())?;
+    let object = thread.allocate(constructor.class())?;
+    thread.set(object, &PRIORITY, NORM_PRIORITY);
+    thread.set(object, &DAEMON, daemon);
+    thread.embody(object);
+    thread.call(constructor, &[object.into(), group.into(), name.into()]).map(|_| object)
+}
+
+/// The group of the JDK's own threads.
+pub(super) fn system_group(thread: &Thread) -> Option<Handle> {
+    thread.upgrade(&GROUPS.get()?[0])
+}
+
+/// Gives a thread that Java code has not started its `java.lang.Thread`, by default numbered and in the group "main".
+pub(crate) fn introduce_thread(
+    thread: &mut Thread,
+    name: Option<&Utf8>,
+    group: Option<Handle>,
+    daemon: bool,
+) -> Java<()> {
+    static ADD: KnownMethod = KnownMethod::new(GROUP, "add", "(Ljava/lang/Thread;)V");
+    let group = group.or_else(|| thread.upgrade(&GROUPS.get()?[1])).expect("the main thread comes first");
+    let name = name.map(|name| thread.new_string_utf8(name)).transpose()?;
+    let object = construct_own_object(thread, name, group, daemon)?;
+    thread.invoke(&ADD, &[group.into(), object.into()]).map(drop)
+}
+
+/// `UnsafeConstants` initialises these to zero, and `Unsafe` copies them, so they are set between the two.
+fn describe_machine(thread: &mut Thread) -> Java<()> {
+    const CONSTANTS: &str = "jdk/internal/misc/UnsafeConstants";
+    static VALUES: [KnownField<i32>; 4] = [
+        KnownField::new(CONSTANTS, "ADDRESS_SIZE0"),
+        KnownField::new(CONSTANTS, "PAGE_SIZE"),
+        KnownField::new(CONSTANTS, "BIG_ENDIAN"),
+        KnownField::new(CONSTANTS, "UNALIGNED_ACCESS"),
+    ];
+    initialize(thread, &[CONSTANTS])?;
+    let values = [size_of::<usize>(), tenure_alloc::page_size().0, cfg!(target_endian = "big").into(), true.into()];
+    for (field, value) in VALUES.iter().zip(values) {
+        thread.set_field(None, field.field(), Value::Int(value as i32));
+    }
+    Ok(())
+}
+
+fn publish_soft_clock(thread: &mut Thread) -> Java<()> {
+    const SOFT_REFERENCE: &str = "java/lang/ref/SoftReference";
+    static CLOCK: KnownField<i64> = KnownField::new(SOFT_REFERENCE, "clock");
+    initialize(thread, &[SOFT_REFERENCE])?;
+    let (clock, heap) = (CLOCK.field(), vm().heap());
+    thread.set_field(None, clock, Value::Long(heap.soft_clock() as i64));
+    let mirror = thread.new_global(thread.mirror(clock.class()), Strength::Strong);
+    // SAFETY: the static field is a `long` at that offset in the mirror.
+    unsafe { heap.publish_soft_clock(mirror, clock.offset() as usize) };
+    Ok(())
+}
+
+/// Runs the shutdown hooks, once the last thread that is not a daemon has ended.
+pub(super) fn shut_down(thread: &mut Thread) -> Java<()> {
+    static SHUTDOWN: KnownMethod = KnownMethod::new("java/lang/Shutdown", "shutdown", "()V");
+    introduce_thread(thread, Some(Utf8::new(b"DestroyJavaVM")), None, false)?;
+    thread.invoke(&SHUTDOWN, &[]).map(drop)
+}

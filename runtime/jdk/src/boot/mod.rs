@@ -1,0 +1,156 @@
+//! The life of the VM.
+//!
+//! 1. The process's first thread opens `libjava`, makes the VM, and starts "main" on stacks of the size asked for.
+//! 2. "main" brings the class library up, starts the signal dispatcher and runs its [`Task`]s.
+//! 3. The first thread waits for every thread that is not a daemon, runs the shutdown hooks and ends the process.
+
+mod installation;
+mod jdk17;
+mod program;
+mod properties;
+
+use std::ffi::c_void;
+use std::sync::{LazyLock, mpsc};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tenure_classfile::Utf8;
+use tenure_gc::PauseKind;
+use tenure_threads::ThreadOptions;
+use tenure_vm::{Exception, Host, Java, KnownField, Method, NativeFn, Shortage, Thread, Throw, Vm, VmOptions, vm};
+
+pub use self::installation::{JdkError, find_jdk};
+pub(crate) use self::jdk17::introduce_thread;
+pub use self::program::{Mode, Task};
+use crate::process::{self, abort_boot};
+use crate::settings::SETTINGS;
+use crate::{Settings, jni, library, signals};
+
+static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+/// The uptime at which the last full collection ended.
+static LAST_FULL_COLLECTION: Mutex<Duration> = Mutex::new(Duration::ZERO);
+
+struct Jdk;
+
+impl Host for Jdk {
+    fn bind_native(&self, thread: &mut Thread, method: &'static Method) -> Java<NativeFn> {
+        jni::bind(thread, method)
+    }
+
+    fn jni_functions(&self) -> *const c_void {
+        jni::table()
+    }
+
+    fn out_of_memory(&self, _: &mut Thread, _: Shortage) {}
+
+    fn abort_boot(&self, shortage: Shortage) -> ! {
+        abort_boot(format_args!("java.lang.OutOfMemoryError: {}", shortage.message()))
+    }
+}
+
+/// Makes the process's VM, runs `tasks` until one fails, and ends the process as `java` does.
+pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>) -> ! {
+    LazyLock::force(&START);
+    settings.properties = properties::complete(&settings.java_home, settings.properties);
+    let settings = SETTINGS.get_or_init(|| settings);
+    raise_file_limit();
+    library::open_libjava(&settings.java_home).unwrap_or_else(|cause| abort_boot(cause));
+    let signals = signals::prepare().unwrap_or_else(|cause| abort_boot(format_args!("cannot make a pipe: {cause}")));
+    let main_thread = ThreadOptions { stack_size: options.stack_size, daemon: false };
+    let vm = Vm::create(options, &Jdk).unwrap_or_else(|cause| abort_boot(cause));
+    vm.heap().add_listener(|pause| {
+        if pause.kind == PauseKind::Full {
+            *LAST_FULL_COLLECTION.lock() = uptime();
+        }
+    });
+
+    let main = vm.spawn(main_thread, move |thread| {
+        let started = thread.scope(|thread| match jdk17::start_class_library(thread)? {
+            true => start_service(thread, "Signal Dispatcher", |thread| signals::dispatch(thread, signals)),
+            false => process::halt(1),
+        });
+        started.unwrap_or_else(|throw| abort_boot(failure_text(thread, throw)));
+        tasks.iter().all(|task| thread.scope(|thread| task.run(thread)))
+    });
+    let succeeded =
+        main.unwrap_or_else(|cause| abort_boot(format_args!("cannot start the main thread: {cause}"))).join();
+    vm.thread_group().wait_for_non_daemons();
+
+    let code = i32::from(!succeeded);
+    match vm.attach(false) {
+        Ok(mut thread) => {
+            // Without room in the heap for a thread, the hooks could not run anyway.
+            let _ = jdk17::shut_down(&mut thread);
+            thread.blocking(|| process::halt(code))
+        }
+        Err(cause) => {
+            process::complain(format_args!("tenure: cannot run the shutdown hooks: {cause}\n"));
+            process::halt(code)
+        }
+    }
+}
+
+/// How long ago the last full collection ended, or else the VM started.
+pub(crate) fn since_full_collection() -> Duration {
+    uptime().saturating_sub(*LAST_FULL_COLLECTION.lock())
+}
+
+/// How long ago the launch began.
+pub(crate) fn uptime() -> Duration {
+    START.elapsed()
+}
+
+/// Java programs count on being allowed as many open files as the hard limit says.
+fn raise_file_limit() {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: both calls get a valid structure.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
+            libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: limit.rlim_max, ..limit });
+        }
+    }
+}
+
+/// Runs `body` on a new daemon thread of the group "system".
+///
+/// Returns once the thread is in that group, so that a program sees the same threads in every run.
+pub(crate) fn start_service(
+    thread: &mut Thread,
+    name: &'static str,
+    body: impl FnOnce(&mut Thread) + Send + 'static,
+) -> Java<()> {
+    let (introduced, wait) = mpsc::channel();
+    let body = move |thread: &mut Thread| {
+        let group = jdk17::system_group(thread);
+        let outcome = introduce_thread(thread, Some(Utf8::new(name.as_bytes())), group, true);
+        let is_ready = outcome.is_ok();
+        let _ = introduced.send(outcome.map_err(|throw| failure_text(thread, throw)));
+        if is_ready {
+            body(thread);
+        }
+    };
+    let options = ThreadOptions { stack_size: vm().options().stack_size, daemon: true };
+    let outcome = thread.blocking(|| {
+        vm().spawn(options, body).map_err(|cause| cause.to_string())?;
+        wait.recv().expect("the thread answers before it ends")
+    });
+    outcome.map_err(|cause| thread.throw(Exception::OutOfMemory, format_args!("cannot start \"{name}\": {cause}")))
+}
+
+/// The pending exception with its frames and causes. The class library may be in no state to print it.
+fn failure_text(thread: &mut Thread, throw: Throw) -> String {
+    static CAUSE: KnownField<Option<tenure_vm::Handle>> = KnownField::new("java/lang/Throwable", "cause");
+    const MOST_CAUSES: usize = 8;
+    let first = thread.catch(throw);
+    let cause = |&outer: &_| thread.get(outer, &CAUSE).filter(|&cause| !thread.same(Some(cause), Some(outer)));
+    let describe = |exception| {
+        let message = thread.exception_message(exception).map(|message| format!(": {message}")).unwrap_or_default();
+        format!(
+            "{}{message}\n{}",
+            thread.class_of(exception),
+            process::stack_text(thread.backtrace(exception).frames.into_iter())
+        )
+    };
+    let chain: Vec<_> = std::iter::successors(Some(first), cause).take(MOST_CAUSES).map(describe).collect();
+    chain.join("Caused by: ").trim_end().to_owned()
+}

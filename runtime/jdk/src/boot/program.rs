@@ -1,0 +1,121 @@
+//! What the main thread does once the class library is up, with the help of `sun.launcher.LauncherHelper`.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use tenure_classfile::Utf8;
+use tenure_vm::known::STRING;
+use tenure_vm::{Class, Exception, Handle, Java, KnownMethod, Thread, vm};
+
+use crate::process;
+
+const HELPER: &str = "sun/launcher/LauncherHelper";
+
+/// How the main class is named. The values are `LauncherHelper`'s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// By its name.
+    Class = 1,
+    /// By a jar's manifest.
+    Jar = 2,
+    /// As `module` or `module/class`.
+    Module = 3,
+    /// As `module/class`, for the launcher of source files.
+    Source = 4,
+}
+
+/// One thing for the main thread to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// Print the version.
+    Version {
+        /// Whether on standard output, and not on standard error.
+        on_stdout: bool,
+    },
+    /// Print what this `-XshowSettings` flag asks for.
+    ShowSettings(String),
+    /// Print the observable modules.
+    ListModules,
+    /// Succeed, since booting with the property `jdk.module.validation` has checked the modules.
+    ValidateModules,
+    /// Print a module's descriptor.
+    DescribeModule(OsString),
+    /// Load a main class, and run it unless there are no `arguments` at all.
+    Main {
+        /// How `name` is meant.
+        mode: Mode,
+        /// The class, jar or module.
+        name: OsString,
+        /// What its `main` gets. `None` is a dry run.
+        arguments: Option<Vec<OsString>>,
+    },
+}
+
+impl Task {
+    /// Returns whether it succeeded. It has reported any failure.
+    pub(super) fn run(&self, thread: &mut Thread) -> bool {
+        self.attempt(thread).unwrap_or_else(|throw| {
+            thread.report_uncaught(throw);
+            false
+        })
+    }
+
+    fn attempt(&self, thread: &mut Thread) -> Java<bool> {
+        static PRINT_VERSION: KnownMethod = KnownMethod::new("java/lang/VersionProps", "print", "(Z)V");
+        static SHOW_SETTINGS: KnownMethod = KnownMethod::new(HELPER, "showSettings", "(ZLjava/lang/String;JJJ)V");
+        static LIST_MODULES: KnownMethod = KnownMethod::new(HELPER, "listModules", "()V");
+        static DESCRIBE_MODULE: KnownMethod = KnownMethod::new(HELPER, "describeModule", "(Ljava/lang/String;)V");
+        match self {
+            Self::Version { on_stdout } => thread.invoke(&PRINT_VERSION, &[(!on_stdout).into()]),
+            Self::ShowSettings(flag) => {
+                let (flag, options) = (thread.new_string(flag)?, vm().options());
+                let sizes = [options.heap.initial_heap, options.heap.max_heap, Some(options.stack_size)];
+                let [initial, max, stack] = sizes.map(|size| (size.unwrap_or_default().0 as i64).into());
+                thread.invoke(&SHOW_SETTINGS, &[true.into(), flag.into(), initial, max, stack])
+            }
+            Self::ValidateModules => return Ok(true),
+            Self::ListModules => thread.invoke(&LIST_MODULES, &[]),
+            Self::DescribeModule(name) => {
+                let name = argument(thread, name)?;
+                thread.invoke(&DESCRIBE_MODULE, &[name.into()])
+            }
+            Self::Main { mode, name, arguments } => return run_main(thread, *mode, name, arguments.as_deref()),
+        }
+        .map(|_| true)
+    }
+}
+
+/// Decodes an argument as `java` does.
+fn argument(thread: &mut Thread, text: &OsStr) -> Java<Option<Handle>> {
+    static DECODE: KnownMethod = KnownMethod::new(HELPER, "makePlatformString", "(Z[B)Ljava/lang/String;");
+    if let Some(ascii) = text.to_str().filter(|text| text.is_ascii()) {
+        return thread.new_string(ascii).map(Some);
+    }
+    let bytes = thread.new_primitive_array(text.as_bytes())?;
+    Ok(thread.invoke(&DECODE, &[true.into(), bytes.into()])?.object())
+}
+
+/// For a class that is missing or has no proper `main`, the helper prints why and exits.
+fn load_main_class(thread: &mut Thread, mode: Mode, name: &OsStr) -> Java<&'static Class> {
+    static LOAD: KnownMethod = KnownMethod::new(HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;");
+    let name = argument(thread, name)?;
+    let mirror = thread.invoke(&LOAD, &[true.into(), (mode as i32).into(), name.into()])?.object();
+    Ok(thread.class_behind(mirror.expect("the helper returns a class or exits")))
+}
+
+fn run_main(thread: &mut Thread, mode: Mode, name: &OsStr, arguments: Option<&[OsString]>) -> Java<bool> {
+    let class = match load_main_class(thread, mode, name) {
+        Ok(class) => class,
+        Err(throw) => {
+            process::complain(format_args!("Error: Unable to load the main class of {}\n", name.display()));
+            process::describe_exception(thread, throw);
+            return Ok(false);
+        }
+    };
+    let Some(arguments) = arguments else { return Ok(true) };
+    let main = class.find_method(Utf8::new(b"main"), Utf8::new(b"([Ljava/lang/String;)V"));
+    let main = main.filter(|main| main.is_static()).ok_or_else(|| thread.throw(Exception::NoSuchMethod, "main"))?;
+    let arguments = thread.collect_array(&STRING, arguments, |thread, text| argument(thread, text))?;
+    thread.initialize(class)?;
+    thread.dispatch(main, &[arguments.into()]).map(|_| true)
+}

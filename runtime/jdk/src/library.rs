@@ -1,0 +1,58 @@
+//! Shared libraries, and `libjava`, which the VM opens itself.
+
+use std::ffi::{CStr, CString, OsStr, c_char, c_void};
+use std::mem;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use tenure_vm::{Exception, Handle, Java, Thread};
+
+use crate::jni::in_native;
+use crate::jni::reference::Ref;
+
+static LIBJAVA: OnceLock<usize> = OnceLock::new();
+
+/// Opens a library, or says why it cannot. Its constructors run, so the thread must not be running Java.
+pub(crate) fn open(path: &CStr) -> Result<*mut c_void, String> {
+    // SAFETY: running a library's code is what was asked for. `dlerror` has a text for this thread after a failure.
+    unsafe {
+        let library = libc::dlopen(path.as_ptr(), libc::RTLD_LAZY);
+        if library.is_null() {
+            Err(CStr::from_ptr(libc::dlerror()).to_string_lossy().into_owned())
+        } else {
+            Ok(library)
+        }
+    }
+}
+
+pub(crate) fn open_libjava(java_home: &Path) -> Result<(), String> {
+    let path =
+        CString::new(java_home.join("lib/libjava.so").as_os_str().as_bytes()).map_err(|error| error.to_string())?;
+    open(&path).map(|library| _ = LIBJAVA.set(library as usize))
+}
+
+/// The address of one of libjava's symbols.
+pub(crate) fn libjava_symbol(name: &str) -> Option<usize> {
+    let name = CString::new(name).ok()?;
+    // SAFETY: libjava is never closed.
+    let address = unsafe { libc::dlsym(*LIBJAVA.get()? as *mut c_void, name.as_ptr()) };
+    (!address.is_null()).then_some(address as usize)
+}
+
+/// Makes a string of `text`, which is in the locale's encoding.
+pub(crate) fn platform_string(thread: &mut Thread, text: &OsStr) -> Java<Handle> {
+    type Decode = unsafe extern "C" fn(*mut Thread, *const c_char) -> Ref;
+    if let Some(ascii) = text.to_str().filter(|text| text.is_ascii()) {
+        return thread.new_string(ascii);
+    }
+    let mut string = None;
+    if let (Some(decode), Ok(text)) = (libjava_symbol("JNU_NewStringPlatform"), CString::new(text.as_bytes())) {
+        // SAFETY: that is the function's signature, and it returns a local reference.
+        unsafe {
+            let decoded = in_native(thread, |env| mem::transmute::<usize, Decode>(decode)(env, text.as_ptr()))?;
+            string = decoded.object(thread);
+        }
+    }
+    string.ok_or_else(|| thread.throw(Exception::Internal, format_args!("cannot decode {text:?}")))
+}

@@ -1,0 +1,149 @@
+//! Notifications of collections and of crossed thresholds.
+//!
+//! Listeners run on a daemon thread, which is started when a program first asks for a notification. It hears of each
+//! collection through a bounded queue, so a listener that cannot keep up misses collections and costs no memory. While
+//! a usage threshold is set it also looks at the pools now and then, since they can grow without a collection.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::time::Duration;
+
+use tenure_gc::PauseRecord;
+use tenure_vm::{Handle, Java, KnownField, KnownMethod, NativeTable, Thread, natives, vm};
+
+use super::collectors::{self, EXTENDED_COLLECTOR, Manager};
+use super::pools::{self, POOL_CLASS, Pool, Reading};
+use crate::natives::{ObjectField, nothing, wall_clock};
+
+pub(super) const NATIVES: NativeTable = natives! {
+    "sun/management/MemoryPoolImpl" {
+        "setUsageThreshold0" "(JJ)V" => set_usage_threshold,
+        "setCollectionThreshold0" "(JJ)V" => set_collection_threshold,
+        // The sensors are read from the bean's fields when they are needed.
+        "setPoolUsageSensor" "(Lsun/management/Sensor;)V" => nothing,
+        "setPoolCollectionSensor" "(Lsun/management/Sensor;)V" => nothing,
+    }
+    "com/sun/management/internal/GarbageCollectorExtImpl" {
+        "setNotificationEnabled" "(Lcom/sun/management/GarbageCollectorMXBean;Z)V" => set_enabled,
+    }
+};
+
+const QUEUE_LENGTH: usize = 1024;
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+// Relaxed throughout: these publish nothing, and the message that follows a change orders it.
+/// Each pool's thresholds, where zero is none.
+static USAGE_THRESHOLDS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
+static COLLECTION_THRESHOLDS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
+static HAS_LISTENERS: [AtomicBool; 3] = [const { AtomicBool::new(false) }; 3];
+
+/// A collection with its number, or `None` for a change of the settings.
+type Event = Option<Box<(u64, PauseRecord)>>;
+
+fn set_usage_threshold(thread: &mut Thread, bean: Handle, _old: i64, new: i64) -> Java<()> {
+    USAGE_THRESHOLDS[Pool::of(thread, bean) as usize].store(new as usize, Relaxed);
+    wake(thread)
+}
+
+fn set_collection_threshold(thread: &mut Thread, bean: Handle, _old: i64, new: i64) -> Java<()> {
+    COLLECTION_THRESHOLDS[Pool::of(thread, bean) as usize].store(new as usize, Relaxed);
+    wake(thread)
+}
+
+fn set_enabled(thread: &mut Thread, bean: Handle, _: Handle, enabled: bool) -> Java<()> {
+    HAS_LISTENERS[Manager::of(thread, bean) as usize].store(enabled, Relaxed);
+    wake(thread)
+}
+
+fn wake(thread: &mut Thread) -> Java<()> {
+    static QUEUE: OnceLock<SyncSender<Event>> = OnceLock::new();
+    let mut fresh = None;
+    let queue = QUEUE.get_or_init(|| {
+        let (sender, receiver) = mpsc::sync_channel(QUEUE_LENGTH);
+        fresh = Some(receiver);
+        sender
+    });
+    // A full queue wakes the thread anyway.
+    let _ = queue.try_send(None);
+    let Some(events) = fresh else { return Ok(()) };
+    vm().heap().add_listener(|record| {
+        let number = vm().heap().collections(record.kind);
+        let _ = queue.try_send(Some(Box::new((number, *record))));
+    });
+    crate::boot::start_service(thread, "Notification Thread", move |thread| serve(thread, &events))
+}
+
+fn serve(thread: &mut Thread, events: &Receiver<Event>) {
+    loop {
+        let watches_usage = USAGE_THRESHOLDS.iter().any(|threshold| threshold.load(Relaxed) != 0);
+        let event =
+            thread.blocking(|| if watches_usage { events.recv_timeout(LOOK_EVERY).ok() } else { events.recv().ok() });
+        thread.scope(|thread| {
+            let collected = event.flatten().map_or(Ok(()), |event| after_collection(thread, event.0, &event.1));
+            if let Err(throw) = collected.and_then(|()| check_usage(thread, &pools::now())) {
+                thread.report_uncaught(throw);
+            }
+        });
+    }
+}
+
+/// Turns the sensor of `pool` on and counts that, or turns it off. One that is on already counts only if it `repeats`.
+fn sense(
+    thread: &mut Thread,
+    pool: Pool,
+    sensor: &ObjectField,
+    threshold: usize,
+    reading: &Reading,
+    repeats: bool,
+) -> Java<()> {
+    const SENSOR: &str = "sun/management/Sensor";
+    static ON: KnownField<bool> = KnownField::new(SENSOR, "on");
+    static TRIGGER: KnownMethod = KnownMethod::new(SENSOR, "trigger", "(ILjava/lang/management/MemoryUsage;)V");
+    static CLEAR: KnownMethod = KnownMethod::new(SENSOR, "clear", "()V");
+    let Some(sensor) = pool.bean(thread)?.and_then(|bean| thread.get(bean, sensor)) else { return Ok(()) };
+    let (was_on, is_over) = (thread.get(sensor, &ON), threshold != 0 && reading[pool as usize].used.0 >= threshold);
+    if is_over && (repeats || !was_on) {
+        let usage = pool.usage_in(thread, reading)?;
+        thread.invoke(&TRIGGER, &[sensor.into(), 1.into(), usage.into()])?;
+    } else if was_on && !is_over {
+        thread.invoke(&CLEAR, &[sensor.into()])?;
+    }
+    Ok(())
+}
+
+fn check_usage(thread: &mut Thread, reading: &Reading) -> Java<()> {
+    static SENSOR: ObjectField = KnownField::new(POOL_CLASS, "usageSensor");
+    let threshold = |pool| USAGE_THRESHOLDS[pool as usize].load(Relaxed);
+    Pool::ALL.into_iter().try_for_each(|pool| sense(thread, pool, &SENSOR, threshold(pool), reading, false))
+}
+
+fn after_collection(thread: &mut Thread, number: u64, record: &PauseRecord) -> Java<()> {
+    static SENSOR: ObjectField = KnownField::new(POOL_CLASS, "gcSensor");
+    let (manager, reading) = (Manager::of_kind(record.kind), pools::reading(record.after));
+    for &pool in manager.pools() {
+        sense(thread, pool, &SENSOR, COLLECTION_THRESHOLDS[pool as usize].load(Relaxed), &reading, true)?;
+    }
+    check_usage(thread, &reading)?;
+    if HAS_LISTENERS[manager as usize].load(Relaxed) { announce(thread, manager, number, record) } else { Ok(()) }
+}
+
+fn announce(thread: &mut Thread, manager: Manager, number: u64, record: &PauseRecord) -> Java<()> {
+    static BUILDER: KnownMethod =
+        KnownMethod::new(EXTENDED_COLLECTOR, "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;");
+    static SEND: KnownMethod = KnownMethod::new(
+        EXTENDED_COLLECTOR,
+        "createGCNotification",
+        "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V",
+    );
+    let bean = manager.bean(thread)?;
+    let builder = thread.invoke(&BUILDER, &[bean.into()])?.object().expect("it makes one if there is none");
+    let mut arguments = vec![bean.into(), (wall_clock().as_millis() as i64).into()];
+    let action = if manager == Manager::Young { "end of minor GC" } else { "end of major GC" };
+    for text in [manager.name(), action, &record.cause.to_string()] {
+        arguments.push(thread.new_string(text)?.into());
+    }
+    arguments.push(collectors::info(thread, builder, number, record)?.into());
+    thread.invoke(&SEND, &arguments).map(drop)
+}

@@ -1,0 +1,120 @@
+//! The runtime and class-loading beans, the VM's options, and which optional features there are.
+
+use std::sync::LazyLock;
+
+use tenure_vm::{Exception, Handle, Java, KnownField, KnownMethod, NativeTable, Thread, natives, vm};
+
+use crate::natives::{always, nothing, processors, vm_arguments, wall_clock};
+use crate::{VmOption, boot, settings};
+
+pub(super) const NATIVES: NativeTable = natives! {
+    "sun/management/VMManagementImpl" {
+        "getVersion0" "()Ljava/lang/String;" => version,
+        "initOptionalSupportFields" "()V" => declare_support,
+        "getProcessId" "()I" => process_id,
+        "getVmArguments0" "()[Ljava/lang/String;" => vm_arguments,
+        "getStartupTime" "()J" => start_time,
+        "getUptime0" "()J" => uptime,
+        "getAvailableProcessors" "()I" => processors,
+        "getTotalClassCount" "()J" => loaded_classes,
+        "getUnloadedClassCount" "()J" => unloaded_classes,
+        "getVerboseClass" "()Z" => always::<false>,
+        "getVerboseGC" "()Z" => always::<false>,
+    }
+    "sun/management/ClassLoadingImpl" {
+        "setVerboseClass" "(Z)V" => set_verbose,
+    }
+    "sun/management/MemoryImpl" {
+        "setVerboseGC" "(Z)V" => set_verbose_gc,
+    }
+    "com/sun/management/internal/Flag" {
+        "initialize" "()V" => nothing,
+        "getInternalFlagCount" "()I" => option_count,
+        "getFlags" "([Ljava/lang/String;[Lcom/sun/management/internal/Flag;I)I" => options,
+    }
+};
+
+fn version(thread: &mut Thread) -> Java<Handle> {
+    thread.new_string("3.0")
+}
+
+/// What is left out here, the beans refuse as their specification says.
+fn declare_support(thread: &mut Thread) -> Java<()> {
+    const fn flag(name: &'static str) -> KnownField<bool> {
+        KnownField::new("sun/management/VMManagementImpl", name)
+    }
+    static SUPPORTED: [KnownField<bool>; 5] = [
+        flag("currentThreadCpuTimeSupport"),
+        flag("otherThreadCpuTimeSupport"),
+        flag("objectMonitorUsageSupport"),
+        flag("synchronizerUsageSupport"),
+        flag("threadAllocatedMemorySupport"),
+    ];
+    SUPPORTED.iter().for_each(|flag| thread.set_field(None, flag.field(), true.into()));
+    Ok(())
+}
+
+fn process_id(_: &mut Thread) -> Java<i32> {
+    Ok(std::process::id() as i32)
+}
+
+fn start_time(_: &mut Thread) -> Java<i64> {
+    static MILLIS: LazyLock<i64> = LazyLock::new(|| wall_clock().saturating_sub(boot::uptime()).as_millis() as i64);
+    Ok(*MILLIS)
+}
+
+fn uptime(_: &mut Thread) -> Java<i64> {
+    Ok(boot::uptime().as_millis() as i64)
+}
+
+fn loaded_classes(_: &mut Thread) -> Java<i64> {
+    Ok(vm().class_counts().0 as i64)
+}
+
+fn unloaded_classes(_: &mut Thread) -> Java<i64> {
+    Ok(vm().class_counts().1 as i64)
+}
+
+fn set_verbose(thread: &mut Thread, verbose: bool) -> Java<()> {
+    if verbose {
+        Err(thread.throw(Exception::UnsupportedOperation, "tenure has no verbose output to turn on"))
+    } else {
+        Ok(())
+    }
+}
+
+fn set_verbose_gc(thread: &mut Thread, _: Handle, verbose: bool) -> Java<()> {
+    set_verbose(thread, verbose)
+}
+
+fn option_count(_: &mut Thread) -> Java<i32> {
+    Ok(settings().vm_options.len() as i32)
+}
+
+/// Fills `flags` with the options that have these `names`, or with all of them. None can be changed.
+fn options(thread: &mut Thread, names: Option<Handle>, flags: Handle) -> Java<i32> {
+    static NEW: KnownMethod = KnownMethod::new(
+        "com/sun/management/internal/Flag",
+        "<init>",
+        "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V",
+    );
+    static ORIGIN: KnownMethod = KnownMethod::new(
+        "com/sun/management/VMOption$Origin",
+        "valueOf",
+        "(Ljava/lang/String;)Lcom/sun/management/VMOption$Origin;",
+    );
+    let text_at = |names, index| thread.element(names, index).map(|name| thread.string_text(name));
+    let names: Option<Vec<_>> =
+        names.map(|names| (0..thread.array_length(names)).filter_map(|at| text_at(names, at)).collect());
+    let wanted =
+        settings().vm_options.iter().filter(|option| names.as_ref().is_none_or(|names| names.contains(&option.name)));
+    let mut count = 0;
+    for VmOption { name, value, origin } in wanted.take(thread.array_length(flags)) {
+        let (name, value, origin) = (thread.new_string(name)?, thread.new_string(value)?, thread.new_string(origin)?);
+        let origin = thread.invoke(&ORIGIN, &[origin.into()])?;
+        let flag = thread.construct(&NEW, &[name.into(), value.into(), false.into(), false.into(), origin])?;
+        thread.set_element(flags, count, Some(flag));
+        count += 1;
+    }
+    Ok(count as i32)
+}

@@ -1,0 +1,143 @@
+//! Defining classes and asking what a loader has: `ClassLoader`, `BootLoader` and `Unsafe.defineClass`.
+
+use std::collections::BTreeSet;
+use std::slice;
+
+use tenure_classfile::Utf8;
+use tenure_vm::{
+    Class, Definition, Exception, Handle, HiddenOptions, Java, KnownField, Loader, NativeTable, Thread, natives, vm,
+};
+
+use super::{internal_name, nothing, string_array};
+
+pub(super) const NATIVES: NativeTable = natives! {
+    "java/lang/ClassLoader" {
+        "registerNatives" "()V" => nothing,
+        "defineClass0"
+            "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;[BIILjava/security/ProtectionDomain;ZI\
+             Ljava/lang/Object;)Ljava/lang/Class;" => define_for_lookup,
+        "defineClass1"
+            "(Ljava/lang/ClassLoader;Ljava/lang/String;[BIILjava/security/ProtectionDomain;Ljava/lang/String;)\
+             Ljava/lang/Class;" => define_for_loader,
+        "defineClass2"
+            "(Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/nio/ByteBuffer;IILjava/security/ProtectionDomain;\
+             Ljava/lang/String;)Ljava/lang/Class;" => define_for_loader,
+        "findBootstrapClass" "(Ljava/lang/String;)Ljava/lang/Class;" => find_boot_class,
+        "findLoadedClass0" "(Ljava/lang/String;)Ljava/lang/Class;" => find_loaded_class,
+    }
+    "jdk/internal/loader/BootLoader" {
+        "getSystemPackageNames" "()[Ljava/lang/String;" => boot_packages,
+        "getSystemPackageLocation" "(Ljava/lang/String;)Ljava/lang/String;" => boot_package_location,
+    }
+    "jdk/internal/misc/Unsafe" {
+        "defineClass0"
+            "(Ljava/lang/String;[BIILjava/lang/ClassLoader;Ljava/security/ProtectionDomain;)Ljava/lang/Class;"
+            => define_unsafely,
+    }
+};
+
+/// A copy of part of a `byte[]` or of a direct `ByteBuffer`.
+fn class_file(thread: &mut Thread, source: Handle, offset: i32, length: i32) -> Java<Vec<u8>> {
+    static ADDRESS: KnownField<i64> = KnownField::new("java/nio/Buffer", "address");
+    static CAPACITY: KnownField<i32> = KnownField::new("java/nio/Buffer", "capacity");
+    let whole = match thread.class_of(source).component() {
+        Some(_) => thread.elements::<u8>(source),
+        // SAFETY: `ClassLoader` passes only a direct buffer, which owns this memory while it is reachable.
+        None => unsafe {
+            slice::from_raw_parts(thread.get(source, &ADDRESS) as *const u8, thread.get(source, &CAPACITY) as usize)
+        },
+    };
+    let size = whole.len();
+    let part = whole.get(offset as usize..).and_then(|rest| rest.get(..length as usize)).map(<[u8]>::to_vec);
+    part.ok_or_else(|| {
+        let message =
+            format!("Array region {offset}..{} out of bounds for length {size}", i64::from(offset) + i64::from(length));
+        thread.throw(Exception::ArrayIndexOutOfBounds, message)
+    })
+}
+
+#[expect(clippy::too_many_arguments, reason = "the class library's signature")]
+fn define_for_loader(
+    thread: &mut Thread,
+    loader: Option<Handle>,
+    name: Option<Handle>,
+    bytes: Handle,
+    offset: i32,
+    length: i32,
+    protection_domain: Option<Handle>,
+    source: Option<Handle>,
+) -> Java<&'static Class> {
+    let (bytes, name) = (class_file(thread, bytes, offset, length)?, name.map(|name| internal_name(thread, name)));
+    let source = source.map_or_else(|| "__JVM_DefineClass__".to_owned(), |source| thread.string_text(source));
+    let definition = Definition::new(Loader::of(thread, loader)?, name.as_deref(), &bytes, &source);
+    thread.define_class(&Definition { protection_domain, ..definition })
+}
+
+#[expect(clippy::too_many_arguments, reason = "the class library's signature")]
+fn define_unsafely(
+    thread: &mut Thread,
+    _: Handle,
+    name: Option<Handle>,
+    bytes: Handle,
+    offset: i32,
+    length: i32,
+    loader: Option<Handle>,
+    protection_domain: Option<Handle>,
+) -> Java<&'static Class> {
+    define_for_loader(thread, loader, name, bytes, offset, length, protection_domain, None)
+}
+
+/// `Lookup.defineClass` and `Lookup.defineHiddenClass`.
+#[expect(clippy::too_many_arguments, reason = "the class library's signature")]
+fn define_for_lookup(
+    thread: &mut Thread,
+    _loader: Option<Handle>,
+    lookup: &'static Class,
+    name: Option<Handle>,
+    bytes: Handle,
+    offset: i32,
+    length: i32,
+    protection_domain: Option<Handle>,
+    initialize: bool,
+    flags: i32,
+    class_data: Option<Handle>,
+) -> Java<&'static Class> {
+    let [is_nestmate, is_hidden, strong, privileged] = [1, 2, 4, 8].map(|flag| flags & flag != 0);
+    let (bytes, name) = (class_file(thread, bytes, offset, length)?, name.map(|name| internal_name(thread, name)));
+    let nest_host = is_nestmate.then(|| thread.nest_host(lookup)).transpose()?;
+    let source = nest_host.map_or_else(|| "__JVM_LookupDefineClass__".to_owned(), Class::to_string);
+    let class = thread.define_class(&Definition {
+        protection_domain,
+        hidden: is_hidden.then_some(HiddenOptions { nest_host, strong, privileged, class_data }),
+        ..Definition::new(lookup.loader(), name.as_deref(), &bytes, &source)
+    })?;
+    if initialize { thread.initialize(class) } else { thread.link(class) }.map(|()| class)
+}
+
+fn find_boot_class(thread: &mut Thread, name: Option<Handle>) -> Java<Option<&'static Class>> {
+    let name = name.map(|name| internal_name(thread, name));
+    name.map_or(Ok(None), |name| thread.find_class(vm().boot_loader(), &name))
+}
+
+fn find_loaded_class(thread: &mut Thread, loader: Handle, name: Option<Handle>) -> Java<Option<&'static Class>> {
+    let loader = Loader::of(thread, Some(loader))?;
+    Ok(name.and_then(|name| loader.find(&internal_name(thread, name))))
+}
+
+/// The packages in which the boot loader has defined a class.
+fn boot_packages(thread: &mut Thread) -> Java<Handle> {
+    let classes = vm().boot_loader().group().classes();
+    let names: BTreeSet<_> =
+        classes.iter().map(|class| class.package().name()).filter(|name| !name.is_empty()).collect();
+    string_array(thread, &names.into_iter().map(|name| Utf8::new(name).to_string()).collect::<Vec<_>>())
+}
+
+fn boot_package_location(thread: &mut Thread, name: Handle) -> Java<Option<Handle>> {
+    let (name, classes) = (thread.string_utf8(name), vm().boot_loader().group().classes());
+    let member = classes.into_iter().find(|class| class.package().name() == name.as_bytes());
+    let location = member.and_then(|class| match class.module().name() {
+        Some(module) => Some(format!("jrt:/{module}")),
+        None => Some(vm().appended_location(class.element().name())?.display().to_string()),
+    });
+    location.map(|location| thread.new_string(&location)).transpose()
+}

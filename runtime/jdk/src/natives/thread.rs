@@ -1,0 +1,83 @@
+//! `java.lang.Thread`, and the monitor methods of `Object`.
+
+use std::time::Duration;
+
+use tenure_vm::{Exception, Handle, Java, KnownClass, NativeTable, Thread, natives, vm};
+
+use super::{nothing, stack_trace};
+
+pub(super) const NATIVES: NativeTable = natives! {
+    "java/lang/Object" {
+        "wait" "(J)V" => wait,
+        "notify" "()V" => Thread::notify,
+        "notifyAll" "()V" => Thread::notify_all,
+    }
+    "java/lang/Thread" {
+        "registerNatives" "()V" => nothing,
+        "start0" "()V" => Thread::start,
+        "yield" "()V" => yield_now,
+        "sleep" "(J)V" => sleep,
+        "interrupt0" "()V" => interrupt,
+        "clearInterruptEvent" "()V" => nothing,
+        "holdsLock" "(Ljava/lang/Object;)Z" => holds_lock,
+        "getThreads" "()[Ljava/lang/Thread;" => live_threads,
+        "dumpThreads" "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;" => stack_trace::of_threads,
+        "setNativeName" "(Ljava/lang/String;)V" => set_native_name,
+        // Linux's default scheduling policy has one priority.
+        "setPriority0" "(I)V" => nothing,
+        "stop0" "(Ljava/lang/Object;)V" => refuse_control,
+        "suspend0" "()V" => refuse_control,
+        "resume0" "()V" => refuse_control,
+    }
+};
+
+fn timeout(thread: &mut Thread, millis: i64) -> Java<Duration> {
+    let millis =
+        u64::try_from(millis).map_err(|_| thread.throw(Exception::IllegalArgument, "timeout value is negative"))?;
+    Ok(Duration::from_millis(millis))
+}
+
+fn wait(thread: &mut Thread, object: Handle, millis: i64) -> Java<()> {
+    let timeout = timeout(thread, millis)?;
+    thread.wait(object, Some(timeout).filter(|timeout| !timeout.is_zero()))
+}
+
+fn sleep(thread: &mut Thread, millis: i64) -> Java<()> {
+    let duration = timeout(thread, millis)?;
+    thread.sleep(duration)?;
+    if duration.is_zero() { yield_now(thread) } else { Ok(()) }
+}
+
+fn yield_now(thread: &mut Thread) -> Java<()> {
+    thread.blocking(std::thread::yield_now);
+    Ok(())
+}
+
+fn interrupt(thread: &mut Thread, target: Handle) -> Java<()> {
+    thread.record_of(target).inspect(|record| record.handle().interrupt());
+    Ok(())
+}
+
+fn holds_lock(thread: &mut Thread, object: Handle) -> Java<bool> {
+    Ok(thread.holds_lock(object))
+}
+
+pub(crate) fn live_threads(thread: &mut Thread) -> Java<Handle> {
+    static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
+    let objects: Vec<_> = vm().threads().iter().filter_map(|record| record.object(thread)).map(Some).collect();
+    thread.new_array_of(&THREAD, &objects)
+}
+
+/// Renames the OS thread, if it is the caller's own. The kernel keeps the first 15 bytes.
+fn set_native_name(thread: &mut Thread, target: Handle, name: Handle) -> Java<()> {
+    if thread.same(Some(target), thread.object()) {
+        let name = [thread.string_text(name).as_bytes(), b"\0"].concat();
+        // SAFETY: the name ends in a zero.
+        unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+    }
+    Ok(())
+}
+
+fn refuse_control(thread: &mut Thread) -> Java<()> {
+    Err(thread.throw(Exception::UnsupportedOperation, "tenure does not support Thread.stop, suspend or resume"))
+}

@@ -1,0 +1,54 @@
+//! What the VM itself prints, and how the process ends.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use tenure_vm::{Frame, KnownMethod, Thread, Throw};
+
+/// Prints on standard output, where HotSpot prints its own messages. A reader that has gone away is no error.
+pub(crate) fn print(text: impl Display) {
+    let mut output = io::stdout().lock();
+    let _ = output.write_all(text.to_string().as_bytes()).and_then(|()| output.flush());
+}
+
+/// Prints on standard error.
+pub(crate) fn complain(text: impl Display) {
+    let _ = io::stderr().write_all(text.to_string().as_bytes());
+}
+
+/// Frames as a stack trace has them, without running any Java code.
+pub(crate) fn stack_text(frames: impl Iterator<Item = Frame>) -> String {
+    let line = |frame: Frame| {
+        let class = frame.method.class();
+        let place = match (class.attributes().source_file(class.constants()), frame.line()) {
+            _ if frame.method.is_native() => "Native Method".to_owned(),
+            (Some(file), Some(line)) => format!("{file}:{line}"),
+            (Some(file), None) => file.to_string(),
+            (None, _) => "Unknown Source".to_owned(),
+        };
+        format!("\tat {class}.{}({place})\n", frame.method.name())
+    };
+    frames.filter(|frame| !frame.method.is_hidden()).map(line).collect()
+}
+
+/// Takes the pending exception and prints it on standard error, past any handler.
+pub(crate) fn describe_exception(thread: &mut Thread, throw: Throw) {
+    static PRINT: KnownMethod = KnownMethod::new("java/lang/Throwable", "printStackTrace", "()V");
+    let exception = thread.catch(throw);
+    complain(format_args!("Exception in thread \"{}\" ", thread.name()));
+    if let Err(throw) = thread.invoke(&PRINT, &[exception.into()]) {
+        thread.catch(throw);
+        complain(format_args!(". Uncaught exception of type {}.\n", thread.class_of(exception)));
+    }
+}
+
+/// Ends the process. C's exit handlers run and its streams are flushed, so the thread should not be running Java.
+pub(crate) fn halt(code: i32) -> ! {
+    std::process::exit(code)
+}
+
+/// Ends the process because the VM could not be started.
+pub(crate) fn abort_boot(cause: impl Display) -> ! {
+    print(format_args!("Error occurred during initialization of VM\n{cause}\n"));
+    halt(1)
+}
