@@ -3,12 +3,15 @@
 //! A [`Tracer`] works off a private stack, so nothing recurses. It starts alone, with no atomic operations. If there is
 //! still work after a while, it switches to its atomic form and shares packets of tasks through a [`Pool`].
 
+#[cfg(not(loom))]
 use crossbeam_deque::Injector;
 use tenure_alloc::Address;
 use tenure_alloc::sync::atomic::AtomicUsize;
 use tenure_alloc::sync::atomic::Ordering::Relaxed;
 use tenure_alloc::sync::{Mutex, spin_until, yield_now};
 
+#[cfg(loom)]
+use self::modelled::Injector;
 use super::crew::Helpers;
 use crate::{Slot, arch};
 
@@ -186,5 +189,30 @@ impl<P> Pool<P> {
 pub(super) fn wait_until(mut done: impl FnMut() -> bool) {
     while !spin_until(&mut done) {
         yield_now();
+    }
+}
+
+/// Loom cannot see inside crossbeam's queue, so its models get one that promises the same and no more.
+#[cfg(loom)]
+mod modelled {
+    use std::collections::VecDeque;
+
+    use crossbeam_deque::Steal;
+    use tenure_alloc::sync::Mutex;
+
+    pub(super) struct Injector<P>(Mutex<VecDeque<P>>);
+
+    impl<P> Injector<P> {
+        pub(super) fn new() -> Self {
+            Self(Mutex::new(VecDeque::new()))
+        }
+
+        pub(super) fn push(&self, packet: P) {
+            self.0.lock().push_back(packet);
+        }
+
+        pub(super) fn steal(&self) -> Steal<P> {
+            self.0.lock().pop_front().map_or(Steal::Empty, Steal::Success)
+        }
     }
 }

@@ -113,9 +113,7 @@ impl Mutator {
     /// Sets the stack limit, which is not zero. A poll that is due stays due.
     pub fn set_stack_limit(&self, limit: usize) {
         self.stack_limit.set(limit);
-        if self.member.disarm(limit) {
-            self.member.arm();
-        }
+        self.member.set_limit(limit);
     }
 
     /// A safepoint: stops here if another thread wants a pause.
@@ -129,8 +127,7 @@ impl Mutator {
     /// Whether [`poll`](Self::poll) has anything to do.
     #[inline(always)]
     pub fn is_poll_due(&self) -> bool {
-        // Relaxed: the slow path synchronises.
-        self.limit_word().load(Relaxed) == 0
+        self.member.is_armed()
     }
 
     #[cold]
@@ -139,10 +136,7 @@ impl Mutator {
             return;
         }
         // Under stress the word stays armed, so that every poll is an opportunity.
-        if self.stress == 0 {
-            self.member.disarm(self.stack_limit.get());
-        }
-        if self.member.is_asked_to_stop() {
+        if self.member.answer_poll(if self.stress == 0 { self.stack_limit.get() } else { 0 }) {
             self.write_back();
             self.heap.safepoints.stop_here(&self.member);
             self.reload();

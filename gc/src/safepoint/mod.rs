@@ -56,17 +56,28 @@ impl<T> Member<T> {
 
     /// Makes the next poll take its slow path.
     pub fn arm(&self) {
-        // Release: pairs with the Acquire in `disarm`, so a thread that wipes out this zero then sees `ASKED`.
+        // Release: pairs with the Acquire in `answer_poll`, so a thread that wipes out this zero then sees `ASKED`.
         self.limit.swap(0, Release);
     }
 
-    /// Puts `limit` in the limit word, and returns whether it was armed.
-    pub fn disarm(&self, limit: usize) -> bool {
-        self.limit.swap(limit, Acquire) == 0
+    /// Whether a poll must take its slow path.
+    #[inline(always)]
+    pub fn is_armed(&self) -> bool {
+        // Relaxed: the slow path synchronises.
+        self.limit.load(Relaxed) == 0
     }
 
-    /// Whether a pause is waiting for this thread, which is running.
-    pub fn is_asked_to_stop(&self) -> bool {
+    /// Puts `limit` in the limit word, unless a poll is due.
+    pub fn set_limit(&self, limit: usize) {
+        if self.limit.swap(limit, Acquire) == 0 {
+            self.arm();
+        }
+    }
+
+    /// A poll's slow path: puts `limit` back in the limit word, and returns whether a pause is waiting for this thread.
+    pub fn answer_poll(&self, limit: usize) -> bool {
+        // In this order, a pause that the load misses arms the word again.
+        self.limit.swap(limit, Acquire);
         self.state.load(Relaxed) & ASKED != 0
     }
 
@@ -141,7 +152,7 @@ impl<T> Safepoints<T> {
         if registry.paused { self.await_admission(registry, me) } else { registry.admit(me, RUNNING) }
     }
 
-    /// Stops the calling thread, which [is asked to](Member::is_asked_to_stop), until the pause has ended.
+    /// Stops the calling thread, which [is asked to](Member::answer_poll), until the pause has ended.
     pub fn stop_here(&self, me: &Arc<Member<T>>) {
         self.stop_with(self.registry.lock(), me);
     }

@@ -136,7 +136,10 @@ impl Twin {
         let kept: Vec<_> = self.roots.iter().filter_map(|root| root.value).filter(|id| live.contains(id)).collect();
         let collect = if clear_soft { Mutator::collect_full_clearing_soft } else { Mutator::collect_full };
         collect(&mut self.mutator, crate::fixture::TEST);
-        assert_eq!(self.mutator.heap().usage().used(), size);
+        let mut left = Bytes::ZERO;
+        // SAFETY: no reference is kept.
+        self.mutator.stop_the_world(|world| unsafe { world.for_each_object(|it| left += world.heap().size_of(it)) });
+        assert_eq!(left, size);
         assert_eq!(self.catch_up(), pending);
         assert_eq!(self.roots.iter().filter_map(|root| root.value).collect::<Vec<_>>(), kept);
     }
