@@ -256,5 +256,6 @@ impl VmStack {
 /// The position that was saved before the call that pushed `entry`. The outermost record points to itself.
 fn before_entry(entry: FramePointer) -> Option<Position> {
     // SAFETY: `push_entry` wrote it.
-    Some(unsafe { entry.earlier_position().read_unaligned() }).filter(|earlier| earlier.frame != entry)
+    Some(unsafe { entry.earlier_position().read_unaligned() })
+        .filter(|earlier| earlier.frame != entry || !earlier.is_entry())
 }

@@ -2,7 +2,7 @@
 
 use tenure_classfile::{Access, Utf8};
 
-use super::describe_method;
+use super::{describe_method, is_signature_polymorphic};
 use crate::method_area::signature_hash;
 use crate::{Class, Exception, Field, Java, Method, Thread, Throw};
 
@@ -77,9 +77,9 @@ impl Thread {
             let message = format!("Found {found} {named}, but {expected} was expected");
             return Err(self.throw(Exception::IncompatibleClassChange, message));
         }
-        let found = match self.polymorphic_method(named, name, descriptor)? {
-            None => named.find_method(name, descriptor),
-            polymorphic => polymorphic,
+        let found = match named.find_method(name, descriptor).filter(|method| !is_signature_polymorphic(method)) {
+            None => self.polymorphic_method(named, name, descriptor)?,
+            ordinary => ordinary,
         };
         let Some(method) = found.filter(|method| !method.is_constructor() || method.class() == named) else {
             let message = format!("'{}'", describe_method(Some(named), name, descriptor));

@@ -1,0 +1,101 @@
+//! Runs each Java case in each mode.
+//!
+//! A case is `FOLDER/Name.java` with its standard output in `Name.out`. Its head may hold these lines:
+//!
+//! - `// flags: ...` for the VM.
+//! - `// exit: N`, the exit code if that is not zero.
+//! - `// stress: N`, to run it under `-XX:StressGC=N` too.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, LazyLock};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+/// The seconds after which a case counts as hung.
+const PATIENCE: &str = "300";
+
+/// The classes of one folder, which are compiled when a case first needs them.
+type Classes = Arc<LazyLock<PathBuf, Box<dyn FnOnce() -> PathBuf + Send>>>;
+
+fn main() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/java");
+    let trials = entries(&root).into_iter().filter(|path| path.is_dir()).flat_map(|folder| trials_of(&folder));
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap().to_string_lossy().into_owned()
+}
+
+fn compile(name: &str, sources: &[PathBuf]) -> PathBuf {
+    let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java").join(name);
+    let mut javac = Command::new("javac");
+    javac.args(["-nowarn", "-proc:none", "-encoding", "UTF-8", "-d"]).arg(&classes).args(sources);
+    let output = javac.output().expect("the tests need a JDK's javac on PATH");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    classes
+}
+
+fn trials_of(folder: &Path) -> Vec<Trial> {
+    let is_java = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "java");
+    let (name, sources): (_, Vec<_>) = (stem(folder), entries(folder).into_iter().filter(is_java).collect());
+    let inputs = (name.clone(), sources.clone());
+    let classes: Classes = Arc::new(LazyLock::new(Box::new(move || compile(&inputs.0, &inputs.1))));
+    let mut trials = Vec::new();
+    for source in sources.iter().filter(|source| source.with_extension("out").exists()) {
+        let case = Arc::new(Case::read(source));
+        for (mode, flags) in case.modes() {
+            let (case, classes) = (case.clone(), classes.clone());
+            trials.push(Trial::test(format!("{name}/{}/{mode}", case.class), move || case.run(&classes, &flags)));
+        }
+    }
+    trials
+}
+
+struct Case {
+    class: String,
+    source: String,
+    expected: String,
+}
+
+impl Case {
+    fn read(path: &Path) -> Self {
+        let [source, expected] = ["java", "out"].map(|kind| fs::read_to_string(path.with_extension(kind)).unwrap());
+        Self { class: stem(path), source, expected }
+    }
+
+    fn setting(&self, key: &str) -> Option<&str> {
+        self.source.lines().find_map(|line| line.strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(": "))
+    }
+
+    /// The name and flags of each way in which it is run.
+    fn modes(&self) -> Vec<(&'static str, String)> {
+        let stress = self.setting("stress").map(|period| ("stress", format!("-XX:StressGC={period}")));
+        [("plain", String::new()), ("verify", "-XX:+VerifyAfterGC".to_owned())].into_iter().chain(stress).collect()
+    }
+
+    fn run(&self, classes: &Path, mode: &str) -> Result<(), Failed> {
+        let folder = tempfile::tempdir()?;
+        let output = Command::new("timeout")
+            .args(["--signal=KILL", PATIENCE, env!("CARGO_BIN_EXE_tenure")])
+            .args(mode.split_whitespace().chain(self.setting("flags").unwrap_or_default().split_whitespace()))
+            .arg("-cp")
+            .args([classes, Path::new(&self.class)])
+            .current_dir(&folder)
+            .stdin(Stdio::null())
+            .output()?;
+        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        if stdout == self.expected && output.status.code() == Some(self.setting("exit").unwrap_or("0").parse()?) {
+            return Ok(());
+        }
+        Err(format!("{}\n--- expected\n{}--- got\n{stdout}--- stderr\n{stderr}", output.status, self.expected).into())
+    }
+}
