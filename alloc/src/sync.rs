@@ -44,6 +44,8 @@ pub trait AtomicWord {
     fn swap(&self, value: u64, order: Ordering) -> u64;
     /// As [`std::sync::atomic::AtomicU64::fetch_or`].
     fn fetch_or(&self, bits: u64, order: Ordering) -> u64;
+    /// As [`std::sync::atomic::AtomicU64::fetch_sub`].
+    fn fetch_sub(&self, amount: u64, order: Ordering) -> u64;
     /// As [`std::sync::atomic::AtomicU64::compare_exchange`].
     fn compare_exchange(&self, old: u64, new: u64, success: Ordering, failure: Ordering) -> Result<u64, u64>;
 }
@@ -66,6 +68,10 @@ macro_rules! atomic_word {
             #[inline(always)]
             fn fetch_or(&self, bits: u64, order: Ordering) -> u64 {
                 self.fetch_or(bits, order)
+            }
+            #[inline(always)]
+            fn fetch_sub(&self, amount: u64, order: Ordering) -> u64 {
+                self.fetch_sub(amount, order)
             }
             #[inline(always)]
             fn compare_exchange(&self, old: u64, new: u64, success: Ordering, failure: Ordering) -> Result<u64, u64> {

@@ -25,10 +25,10 @@ impl LockStack {
         self.0.push(Record { object, outermost });
     }
 
-    /// Pops the top record if it is `object`'s and, where it is the outermost, `unlock` succeeds.
+    /// Pops the top record if it is `object`'s, and says whether it was the outermost.
     #[inline(always)]
-    pub(crate) fn pop_if(&mut self, object: ObjRef, unlock: impl FnOnce() -> bool) -> bool {
-        self.0.pop_if(|top| top.object == object && (!top.outermost || unlock())).is_some()
+    pub(crate) fn pop(&mut self, object: ObjRef) -> Option<bool> {
+        self.0.pop_if(|top| top.object == object).map(|top| top.outermost)
     }
 
     /// Removes `object`'s newest record, if it has any, and says whether that was the outermost.
@@ -37,15 +37,21 @@ impl LockStack {
         Some(self.0.remove(index).outermost)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn contains_nearby(&self, object: ObjRef) -> bool {
-        self.0.iter().rev().take(NEARBY).any(|record| record.object == object)
+        self.newest() == Some(object) || self.contains_within(NEARBY, object)
     }
 
     pub(crate) fn contains(&self, object: ObjRef) -> bool {
-        self.0.iter().rev().any(|record| record.object == object)
+        self.contains_within(usize::MAX, object)
     }
 
+    #[inline(never)]
+    fn contains_within(&self, newest: usize, object: ObjRef) -> bool {
+        self.0[self.0.len().saturating_sub(newest)..].iter().rev().any(|record| record.object == object)
+    }
+
+    #[inline(always)]
     pub(crate) fn newest(&self) -> Option<ObjRef> {
         self.0.last().map(|record| record.object)
     }

@@ -3,11 +3,12 @@
 //! | Bits | Meaning |
 //! |---|---|
 //! | `UNLOCKED` | Nobody holds the lock. |
-//! | `THIN` | Some thread holds it, and can release it with one compare-and-swap. |
+//! | `THIN` | Some thread holds it, and can release it with one atomic subtraction. |
 //! | `INFLATED` | Some thread holds it, and must wake an entrant of the fat monitor when it lets go. |
 //!
 //! Which thread holds it is known only from the lock stacks. The header's other bits may change at any time.
 
+use std::hint::cold_path;
 use std::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
 
 use tenure_alloc::sync::AtomicWord;
@@ -20,7 +21,10 @@ fn update(header: &impl AtomicWord, order: Ordering, change: impl Fn(u64) -> Opt
     while let Some(bits) = change(word & LOCK_MASK) {
         match header.compare_exchange(word, word & !LOCK_MASK | bits, order, Relaxed) {
             Ok(_) => break,
-            Err(changed) => word = changed,
+            Err(changed) => {
+                cold_path();
+                word = changed;
+            }
         }
     }
     word & LOCK_MASK
@@ -42,7 +46,14 @@ pub(crate) fn try_lock(header: &impl AtomicWord) -> bool {
 /// Lets go of a lock that the caller holds, unless it is inflated.
 #[inline(always)]
 pub(crate) fn try_unlock(header: &impl AtomicWord) -> bool {
-    update(header, Release, |bits| (bits == THIN).then_some(UNLOCKED)) == THIN
+    // A subtraction needs no load before it, and cannot fail. It turns an inflated lock into a thin one that the
+    // caller still holds, so the caller only has to put the mark back.
+    const _: () = assert!(THIN - 1 == UNLOCKED && INFLATED - 1 == THIN);
+    let was_thin = header.fetch_sub(1, Release) & INFLATED == 0;
+    if !was_thin {
+        inflate(header);
+    }
+    was_thin
 }
 
 /// Takes the lock if it is free, inflated if `others_queued`, and returns `true`. Otherwise inflates it.
@@ -51,6 +62,7 @@ pub(crate) fn lock_or_inflate(header: &impl AtomicWord, others_queued: bool) -> 
 }
 
 /// Inflates a lock that the caller holds. Only the caller acts on that, so it orders nothing.
+#[cold]
 pub(crate) fn inflate(header: &impl AtomicWord) {
     update(header, Relaxed, |_| Some(INFLATED));
 }

@@ -5,6 +5,7 @@
 //!
 //! A waiter keeps its records in the lock stack and gives up only the lock bits, so the depth needs no saving.
 
+use std::hint::cold_path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -38,19 +39,28 @@ impl LocalThread {
     pub fn try_enter<H: Host>(&mut self, host: &H, object: impl Lockable<H>) -> bool {
         let object = object.locate(host, self);
         let locks = self.locks(host);
-        let outermost = lock_word::try_lock(host.header(object));
-        let entered = outermost || locks.contains_nearby(object);
-        if entered {
-            locks.push(object, outermost);
+        if lock_word::try_lock(host.header(object)) {
+            locks.push(object, true);
+        } else if locks.contains_nearby(object) {
+            locks.push(object, false);
+        } else {
+            return false;
         }
-        entered
+        true
     }
 
     /// Leaves the monitor if it is the one last entered and no thread needs waking. On `false`, use `exit`.
     #[inline(always)]
     pub fn try_exit<H: Host>(&mut self, host: &H, object: impl Lockable<H>) -> bool {
         let object = object.locate(host, self);
-        self.locks(host).pop_if(object, || lock_word::try_unlock(host.header(object)))
+        let locks = self.locks(host);
+        let Some(outermost) = locks.pop(object) else { return false };
+        let left = !outermost || lock_word::try_unlock(host.header(object));
+        if !left {
+            cold_path();
+            locks.push(object, true);
+        }
+        left
     }
 
     /// Enters the monitor, blocking while another thread owns it. The object may move meanwhile.
