@@ -2,11 +2,16 @@
 
 mod common;
 
+use std::fs::Permissions;
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use common::{TENURE, outcome, tenure};
 use serde_json::Value;
+
+const NOBODY: u32 = 65534;
 
 fn json(line: &str) -> Value {
     let (code, stdout, stderr) = tenure(&format!("stress --json {line}"));
@@ -67,6 +72,30 @@ fn more_threads_than_the_os_allows_is_an_error() {
     let (code, stdout, stderr) = outcome(Command::new("sh").args(["-c", limited, TENURE]));
     assert!(code == 1 && stderr.contains("no room for a thread's stacks"), "{code} {stderr}");
     assert_eq!(serde_json::from_str::<Value>(&stdout).unwrap()["ok"], false);
+}
+
+#[test]
+fn a_limit_on_processes_is_an_error() {
+    // Root ignores the limit, so root runs a copy of the executable as another user.
+    let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir().unwrap();
+    let copy = folder.path().join("tenure");
+    // Not `fs::copy`: a child that another test forks meanwhile would hold the file open for writing.
+    assert!(Command::new("cp").arg(TENURE).arg(&copy).status().unwrap().success());
+    let mut command = Command::new("prlimit");
+    command.arg("--nproc=20").arg(copy).args(["stress", "--threads", "100", "-Xmx16m"]);
+    if folder.path().metadata().unwrap().uid() == 0 {
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    let (code, stdout, stderr) = outcome(&mut command);
+    assert!(code == 1 && stdout.is_empty() && stderr.contains("the OS refused a thread"), "{code} {stderr}");
+}
+
+#[test]
+fn a_terminal_gets_live_progress() {
+    let line = format!("'{TENURE}' stress --seconds 0.3 --threads 2 --workload churn -Xmx16m");
+    let (code, shown, _) = outcome(Command::new("script").args(["-qec", &line, "/dev/null"]));
+    let (progress, summary) = shown.rsplit_once("\r\x1b[K").unwrap_or_else(|| panic!("no progress in {shown}"));
+    assert!(code == 0 && progress.contains("/0.3 s") && summary.starts_with("Workload"), "{code} {shown}");
 }
 
 #[test]

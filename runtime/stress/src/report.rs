@@ -58,7 +58,7 @@ impl Pauses {
         let [young, full, stopping] = &mut self.0;
         let pauses = if record.kind == PauseKind::Young { young } else { full };
         pauses.saturating_record(record.duration.as_nanos() as u64);
-        // Only the first collection of a pause had to stop the threads.
+        // It is zero where there was nobody to stop, as for every collection of a pause but the first.
         if !record.time_to_safepoint.is_zero() {
             stopping.saturating_record(record.time_to_safepoint.as_nanos() as u64);
         }
@@ -175,7 +175,7 @@ impl fmt::Display for Report {
             })?;
         }
         writeln!(f, "\n\nSteps checked ({} more were cut short by a heap filled on purpose)", self.steps_cut_short)?;
-        let chosen = self.steps.iter().filter(|&&(workload, _)| plan.workload.is_none_or(|only| only == workload));
+        let chosen = self.steps.iter().filter(|&&(_, count)| plan.workload.is_none() || count > 0);
         chosen.into_iter().try_for_each(|(workload, count)| writeln!(f, "  {:16}{count:>10}", workload.name()))
     }
 }

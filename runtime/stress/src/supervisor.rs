@@ -169,8 +169,8 @@ impl Run {
             let workload = self.world.plan.workload.unwrap_or(any);
             status.doing.store(workload as usize, Relaxed);
             match common.step(workload, worker, &mut own) {
-                Ok(true) => status.steps[workload as usize].fetch_add(1, Relaxed),
-                Ok(false) => self.cut_short.fetch_add(1, Relaxed),
+                Ok(Some(done)) => status.steps[done as usize].fetch_add(1, Relaxed),
+                Ok(None) => self.cut_short.fetch_add(1, Relaxed),
                 Err(stop) => return fail(workload.name(), stop),
             };
             worker.mutator.poll();
@@ -224,21 +224,20 @@ impl Run {
     }
 }
 
-/// Times how long a value has stayed the same.
+/// Times how long a value has stayed the same. It counts ticks, so a process that was suspended does not seem hung.
 struct Stillness<T> {
     value: Option<T>,
-    since: Instant,
+    ticks: u32,
 }
 
 impl<T: PartialEq> Stillness<T> {
     fn new() -> Self {
-        Self { value: None, since: Instant::now() }
+        Self { value: None, ticks: 0 }
     }
 
     fn lasted(&mut self, value: T) -> Duration {
-        if self.value.as_ref() != Some(&value) {
-            *self = Self { value: Some(value), since: Instant::now() };
-        }
-        self.since.elapsed()
+        self.ticks = if self.value.as_ref() == Some(&value) { self.ticks.saturating_add(1) } else { 0 };
+        self.value = Some(value);
+        TICK * self.ticks
     }
 }

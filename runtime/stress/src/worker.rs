@@ -17,6 +17,8 @@ pub(crate) enum Stop {
     Exhausted(#[from] Exhausted),
     #[error("a thread does not own a monitor that it entered")]
     NotOwner(#[from] NotOwner),
+    #[error("the workload cannot take a step now")]
+    NotNow,
     #[error(transparent)]
     Spawn(#[from] SpawnError),
     #[error("{0}")]

@@ -1,7 +1,8 @@
 //! One worker at a time, the hog, fills the heap with ever smaller arrays until even a tiny one fails. It checks that
 //! it got a fair part of the heap and that its arrays are intact, drops them, and checks that there is room again.
 //!
-//! The other workers go on meanwhile. An allocation of theirs may fail only while a hog is at work.
+//! The other workers go on meanwhile, with churn if they too want the heap.
+//! An allocation of theirs may fail only while a hog is at work.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
@@ -10,9 +11,8 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use tenure_gc::{Bytes, Handle};
 
-use super::churn;
 use crate::node::checksum;
-use crate::worker::{Step, Worker, ensure};
+use crate::worker::{Step, Stop, Worker, ensure};
 
 const SMALLEST_ARRAY: Bytes = Bytes(256);
 /// In a mix, the heap is left alone for this many times as long as the hog had it.
@@ -42,9 +42,7 @@ impl Hog {
 
     pub(super) fn step(&self, worker: &mut Worker) -> Step {
         let start = Instant::now();
-        let Some(mut turn) = self.turn.try_lock().filter(|not_before| **not_before < Some(start)) else {
-            return churn::step(worker);
-        };
+        let mut turn = self.turn.try_lock().filter(|not_before| **not_before < Some(start)).ok_or(Stop::NotNow)?;
         self.epoch.fetch_add(1, SeqCst);
         let outcome = worker.scope(exhaust).and_then(|()| worker.scope(recover));
         self.epoch.fetch_add(1, SeqCst);

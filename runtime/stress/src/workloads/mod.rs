@@ -103,9 +103,12 @@ impl Common {
         }
     }
 
-    /// Takes one step, and says whether it ran to its end.
-    pub(crate) fn step(&self, workload: Workload, worker: &mut Worker, own: &mut Own) -> Step<bool> {
-        Ok(self.attempt(worker, |worker| worker.scope(|worker| workload.step(worker, self, own)))?.is_some())
+    /// Takes one step, of churn if `workload` cannot take one now. Returns the workload whose step ran to its end.
+    pub(crate) fn step(&self, workload: Workload, worker: &mut Worker, own: &mut Own) -> Step<Option<Workload>> {
+        match self.attempt(worker, |worker| worker.scope(|worker| workload.step(worker, self, own))) {
+            Err(Stop::NotNow) => self.step(Workload::Churn, worker, own),
+            outcome => Ok(outcome?.map(|()| workload)),
+        }
     }
 
     /// Checks all of the shared state, once every worker has finished.
