@@ -65,7 +65,9 @@ fn beside(mutator: &mut Mutator, node: ShapeId, threads: usize, running: bool, m
     while ready.load(Relaxed) < threads {
         mutator.blocking(std::thread::yield_now);
     }
+    // The young collection is the one that learns which threads later pauses can skip.
     mutator.collect_full(CAUSE);
+    mutator.collect_young(CAUSE);
     measure(mutator);
     done.store(true, Relaxed);
     release.get_or_init(|| 0);

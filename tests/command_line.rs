@@ -20,6 +20,7 @@ fn a_wrong_flag_is_named_on_standard_error() {
         ("-XX:MinHeapFreeRatio=80", "MinHeapFreeRatio (80) must be less than or equal to MaxHeapFreeRatio (70)"),
         ("-Xmx64mb", "Invalid maximum heap size: -Xmx64mb"),
         ("-Xmx0", "Invalid maximum heap size: -Xmx0"),
+        ("-XX:MaxHeapSize=0", "Invalid maximum heap size: -XX:MaxHeapSize=0"),
         ("-Xms1.5g", "Invalid initial heap size: -Xms1.5g"),
         ("-Xmn", "Invalid initial young generation size: -Xmn"),
         ("-Xss2g", "Invalid thread stack size: -Xss2g"),
@@ -38,6 +39,7 @@ fn impossible_settings_are_named_together_on_standard_output() {
     for (line, message) in [
         ("-Xms2g -Xmx1g", "larger value than the maximum heap size\nCaused by: -Xms2g and -Xmx1g\n"),
         ("-Xmx1m", "Error occurred during initialization of VM\nToo small maximum heap\n"),
+        ("-Xmn33g", "-Xmn33g is out of range"),
         ("-Xmx33g", "32-bit references reach only 32 GiB"),
         ("-XX:+UseG1GC -XX:+UseZGC", "Multiple garbage collectors selected\nCaused by: -XX:+UseG1GC and -XX:+UseZGC"),
         ("-Xss100k", "The Java thread stack size specified is too small. Specify at least 136k\n"),
@@ -53,6 +55,11 @@ fn flags_from_other_machines_get_at_most_one_line() {
         ("-server -XX:+UseSerialGC -XX:MaxGCPauseMillis=20 -Xshare:off -XX:-HeapDumpOnOutOfMemoryError", ""),
         ("-XX:+Foo -Xbar -XX:+IgnoreUnrecognizedVMOptions", ""),
         ("-XX:+UseG1GC -XX:+UseG1GC", "tenure: -XX:+UseG1GC has no effect: tenure has one collector, its own\n"),
+        ("-Xmn40m -Xms20m", "tenure: -Xmn40m leaves no old generation in -Xms20m: starting with 42m\n"),
+        (
+            "-XX:+UseAdaptiveSizePolicy -Xmn8m",
+            "tenure: -XX:+UseAdaptiveSizePolicy has no effect, because -Xmn8m selects the classic rules\n",
+        ),
         ("-Xmn64m -Xmx64m", "tenure: -Xmn64m leaves no old generation in a heap of 64m: using 65472k\n"),
         (
             "-XX:MaxPermSize=64m",

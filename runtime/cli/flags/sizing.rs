@@ -32,6 +32,7 @@ impl Options {
         self.fit_young_generation();
         self.heap = self.heap_config();
         let heap = self.heap.resolve().map_err(|error| FlagError::Initialization(error.to_string()))?;
+        self.note_overruled(&heap);
         let direct = self.given(MaxDirectMemorySize).map_or(heap.max_heap, |_| self.settings.max_direct_memory);
         self.settings = Settings {
             max_heap: heap.max_heap,
@@ -60,12 +61,14 @@ impl Options {
         let settings = &self.settings;
         let size = |size: Bytes| (size != Bytes::ZERO).then_some(size);
         let given = |flag, value: usize| self.given(flag).map(|_| value as u32);
+        // The heap names the flag in its errors, so it is told when both young sizes come from `-Xmn`.
+        let joint = self.given(NewSize).is_some() && self.given(NewSize) == self.given(MaxNewSize);
         HeapConfig {
             initial_heap: size(settings.initial_heap),
             max_heap: size(settings.max_heap),
-            young_size: None,
-            new_size: size(settings.new_size),
-            max_new_size: size(settings.max_new_size),
+            young_size: size(settings.new_size).filter(|_| joint),
+            new_size: size(settings.new_size).filter(|_| !joint),
+            max_new_size: size(settings.max_new_size).filter(|_| !joint),
             new_ratio: given(NewRatio, settings.new_ratio),
             survivor_ratio: given(SurvivorRatio, settings.survivor_ratio),
             max_tenuring_threshold: given(MaxTenuringThreshold, settings.max_tenuring_threshold.min(15)),
@@ -110,6 +113,9 @@ impl Options {
 
     fn check_heap(&self) -> Result<(), FlagError> {
         let Settings { max_heap: max, initial_heap: initial, .. } = self.settings;
+        if let (Bytes::ZERO, Some(given)) = (max, self.given(MaxHeapSize)) {
+            return Err(FlagError::Invalid(format!("Invalid maximum heap size: {given}")));
+        }
         for (flag, size, least, name) in
             [(MaxHeapSize, max, SMALLEST_HEAP, "maximum"), (InitialHeapSize, initial, SMALLEST_INITIAL_HEAP, "initial")]
         {
@@ -128,6 +134,33 @@ impl Options {
             )));
         }
         Ok(())
+    }
+
+    /// Names each flag that has given way to another.
+    fn note_overruled(&mut self, heap: &tenure_gc::Settings) {
+        let young = [
+            NewSize,
+            MaxNewSize,
+            NewRatio,
+            SurvivorRatio,
+            MaxTenuringThreshold,
+            TargetSurvivorRatio,
+            PretenureSizeThreshold,
+        ];
+        let mut notices = Vec::new();
+        if self.settings.use_adaptive_size_policy
+            && !heap.adaptive
+            && let Some(adaptive) = self.given(UseAdaptiveSizePolicy)
+            && let Some(classic) = young.into_iter().find_map(|flag| self.given(flag))
+        {
+            notices.push(format!("{adaptive} has no effect, because {classic} selects the classic rules"));
+        }
+        if (Bytes(1)..=heap.new_size).contains(&self.settings.initial_heap)
+            && let (Some(initial), Some(young)) = (self.given(InitialHeapSize), self.given(NewSize))
+        {
+            notices.push(format!("{young} leaves no old generation in {initial}: starting with {}", heap.initial_heap));
+        }
+        self.notices.extend(notices);
     }
 
     /// As on HotSpot, young sizes that do not fit are adjusted, with a warning.

@@ -220,7 +220,11 @@ flags! {
     "Accepted and ignored" {} also {
         /// These tune collectors that tenure does not have.
         "-XX:MaxGCPauseMillis=<n>" | "-XX:G1HeapRegionSize=<size>" | "-XX:InitiatingHeapOccupancyPercent=<n>"
-            | "-XX:±ParallelRefProcEnabled" | "-XX:±ExplicitGCInvokesConcurrent" | "-XX:±UseStringDeduplication" => Ignore;
+            | "-XX:±ParallelRefProcEnabled" | "-XX:±ExplicitGCInvokesConcurrent" | "-XX:±UseStringDeduplication"
+            | "-XX:ConcGCThreads=<n>" | "-XX:G1ReservePercent=<n>" | "-XX:GCTimeRatio=<n>"
+            | "-XX:AdaptiveSizePolicyWeight=<n>" => Ignore;
+        /// There is no separate class space: `MaxMetaspaceSize` bounds all class metadata.
+        "-XX:CompressedClassSpaceSize=<size>" | "-XX:±UseCompressedClassPointers" => Ignore;
         /// tenure makes these choices itself.
         "-server" | "-client" | "-Xmixed" | "-Xshare:<mode>" | "-XX:±ResizeTLAB" | "-XX:±UseNUMA"
             | "-XX:±UseLargePages" | "-XX:±UseTransparentHugePages" | "-XX:±UseThreadPriorities"
