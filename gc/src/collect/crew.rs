@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use tenure_alloc::sync::atomic::AtomicUsize;
-use tenure_alloc::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use tenure_alloc::sync::atomic::Ordering::Relaxed;
 use tenure_alloc::sync::{Condvar, Mutex, MutexGuard, spin_until};
 
 use super::AbortOnPanic;
@@ -48,8 +48,8 @@ impl Crew {
         self.posted.notify_all();
         MutexGuard::unlocked(&mut board, lead);
         board.open = None;
-        // Acquire: pairs with the Release in `serve`, which publishes the helper's work.
-        let all_left = || self.inside.load(Acquire) == 0;
+        // Relaxed: the reading that counts is made under the lock, which publishes the helpers' work.
+        let all_left = || self.inside.load(Relaxed) == 0;
         MutexGuard::unlocked(&mut board, || spin_until(all_left));
         while !all_left() {
             self.left.wait(&mut board);
@@ -70,7 +70,7 @@ impl Crew {
             self.inside.fetch_add(1, Relaxed);
             // SAFETY: the job was open under the lock, so `run` waits for this helper to leave.
             MutexGuard::unlocked(&mut board, unsafe { job.0.as_ref() });
-            self.inside.fetch_sub(1, Release);
+            self.inside.fetch_sub(1, Relaxed);
             self.left.notify_one();
         }
     }
