@@ -1,6 +1,6 @@
 //! What depends on the processor.
 
-use tenure_alloc::Address;
+use tenure_alloc::{Address, Bytes};
 
 /// Starts to bring the memory at `address` into the cache. Any address will do.
 #[inline(always)]
@@ -12,6 +12,14 @@ pub(crate) fn prefetch(address: Address) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
+}
+
+/// Prefetches well before and after `address`. A trace tends to sweep memory in the order in which it was allocated, or
+/// in the reverse, but in hops that the processor's own prefetcher does not follow.
+#[inline(always)]
+pub(crate) fn prefetch_around(address: Address) {
+    prefetch(address + Bytes::kib(4));
+    prefetch(address - Bytes::kib(2));
 }
 
 /// Runs `work`, and whatever is inlined into it, compiled for the bit-counting instructions if the processor has them.

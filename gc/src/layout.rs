@@ -19,6 +19,7 @@ const ARRAY_FILLER_BASE: u32 = 16;
 
 const FIRST_FIELD: u32 = header::SIZE as u32;
 const SLOT: u32 = Slot::SIZE.0 as u32;
+const TOP_BIT: u32 = 1 << (u32::BITS - 1);
 
 pub(crate) fn is_filler(shape: ShapeId) -> bool {
     shape == WORD_FILLER || shape == ARRAY_FILLER
@@ -74,7 +75,7 @@ pub(crate) struct Layout {
     element_shift: u8,
     /// The size of an object, or the offset of an array's first element.
     size: u32,
-    /// Bit `i` is set if the `i`th place after the header is a strong slot.
+    /// The `i`th bit from the top is set if the `i`th place after the header is a strong slot.
     mask: u32,
     /// The number of the last full collection that met an object of this shape.
     pub(crate) met_in: AtomicU32,
@@ -125,7 +126,7 @@ impl Layout {
         }
         slots.retain(|&offset| reference.is_none_or(|fields| fields.referent != offset));
         let far_slots = slots.split_off(slots.partition_point(|&offset| offset < FIRST_FIELD + SLOT * u32::BITS));
-        let mask = slots.iter().fold(0, |mask, offset| mask | 1 << ((offset - FIRST_FIELD) / SLOT));
+        let mask = slots.iter().fold(0, |mask, offset| mask | TOP_BIT >> ((offset - FIRST_FIELD) / SLOT));
         let extra =
             (reference.is_some() || !far_slots.is_empty()).then(|| Extra { far_slots: far_slots.into(), reference });
         let kind = if extra.is_some() { Kind::Complex } else { Kind::Simple };
@@ -186,7 +187,7 @@ impl Layout {
 
     #[inline]
     pub(crate) fn has_slot_at(&self, offset: u32) -> bool {
-        let near = |place| self.mask.checked_shr(place).is_some_and(|rest| rest & 1 == 1);
+        let near = |place| TOP_BIT.checked_shr(place).is_some_and(|bit| self.mask & bit != 0);
         let far = |extra: &Extra| {
             extra.far_slots.binary_search(&offset).is_ok()
                 || extra.reference.is_some_and(|fields| fields.referent == offset)
@@ -206,8 +207,8 @@ impl Layout {
     pub(crate) fn for_each_near_slot(&self, object: ObjRef, mut visit: impl FnMut(Slot)) {
         let mut mask = self.mask;
         while mask != 0 {
-            let place = mask.ilog2();
-            mask ^= 1 << place;
+            let place = u32::BITS - 1 - mask.trailing_zeros();
+            mask &= mask - 1;
             // SAFETY: the mask lists the object's slots.
             visit(unsafe { object.slot((FIRST_FIELD + SLOT * place) as usize) });
         }
@@ -277,6 +278,33 @@ impl<'t> Layouts<'t> {
     fn kind(self, shape: ShapeId) -> &'t AtomicU8 {
         // SAFETY: the kind is the entry's first byte.
         unsafe { AtomicU8::from_ptr(self.place(shape).cast()) }
+    }
+}
+
+/// Looks up the layouts of one object after another, and remembers the last.
+///
+/// A collector's next address comes from the layout, which comes from the header. While the shape repeats, the processor
+/// predicts the comparison here and runs ahead without waiting for either.
+pub(crate) struct LayoutCache<'t> {
+    layouts: Layouts<'t>,
+    shape: ShapeId,
+    layout: &'t Layout,
+}
+
+impl<'t> LayoutCache<'t> {
+    #[inline(always)]
+    pub(crate) fn new(layouts: Layouts<'t>) -> Self {
+        Self { layouts, shape: WORD_FILLER, layout: layouts.get(WORD_FILLER) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&mut self, shape: ShapeId) -> &'t Layout {
+        if shape != self.shape {
+            // This keeps the compiler from replacing the branch by arithmetic.
+            std::hint::black_box(());
+            (self.shape, self.layout) = (shape, self.layouts.get(shape));
+        }
+        self.layout
     }
 }
 

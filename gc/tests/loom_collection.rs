@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use loom::cell::Cell;
 use loom::sync::atomic::{AtomicU32, AtomicU64};
 use tenure_alloc::{Address, BumpSpace, Bytes, Tlab};
-use tenure_gc::protocols::{Crew, Gate, Pool, forwarding, mark_card, take_card};
+use tenure_gc::protocols::{Crew, Gate, Pool, forwarding, mark_card, set_marks, take_card};
 
 struct Memory([Cell<u32>; 8]);
 
@@ -114,6 +114,15 @@ fn threads_that_race_for_an_object_agree_on_where_it_ends_up() {
         });
         assert!(results.iter().all(|result| result.0 == results[0].0));
         assert_eq!(results.iter().filter(|result| result.1).count(), 1);
+    });
+}
+
+#[test]
+fn one_thread_is_first_to_mark_an_object_and_no_neighbours_mark_is_lost() {
+    model(|| {
+        const OBJECTS: [u64; 3] = [0b0011, 0b0011, 0b1100];
+        let (block, first) = race::<3, _, _>(AtomicU64::new(0), |block, at| set_marks::<true>(block, OBJECTS[at]));
+        assert_eq!((block.load(Relaxed), first[0] ^ first[1], first[2]), (0b1111, true, true));
     });
 }
 

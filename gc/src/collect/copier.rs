@@ -11,10 +11,10 @@ use tenure_alloc::{Address, Bytes, Tlab};
 
 use super::work::{Run, Task, Tracer};
 use super::{forwarding, references};
-use crate::arch::prefetch;
+use crate::arch::{prefetch, prefetch_around};
 use crate::cards::{Card, Cards};
 use crate::header::{self, AGE_SHIFT, MAX_AGE, SELF_FORWARDED};
-use crate::layout::{self, Kind, Layout, Layouts};
+use crate::layout::{self, Kind, Layout, LayoutCache};
 use crate::object::Boundary;
 use crate::roots::RootSink;
 use crate::{Heap, ObjRef, ReferenceKind, Slot};
@@ -35,7 +35,7 @@ pub(crate) struct Copied {
 
 pub(super) struct Copier<'a> {
     heap: &'a Heap,
-    layouts: Layouts<'a>,
+    layouts: LayoutCache<'a>,
     boundary: Boundary,
     cards: Cards,
     /// The cards that were dirty when the collection began.
@@ -103,7 +103,7 @@ impl<'a> Copier<'a> {
     pub(super) fn new(heap: &'a Heap, queued_cards: &'a [Card], threshold: u8) -> Self {
         Self {
             heap,
-            layouts: heap.shapes.view(),
+            layouts: LayoutCache::new(heap.shapes.view()),
             boundary: heap.spaces.boundary(),
             cards: heap.cards.view(),
             queued_cards,
@@ -159,6 +159,7 @@ impl<'a> Copier<'a> {
         if let Some(settled) = destination(seen, object) {
             return settled;
         }
+        prefetch_around(object.address());
         let layout = self.layouts.get(header::shape(seen));
         let (size, age) = (layout.size_of(object), header::age(seen));
         let buffer = if age < self.threshold { &mut self.survivor_buffer } else { &mut self.old_buffer };

@@ -1,22 +1,56 @@
 //! The first pass of a full collection: mark every reachable object in the [side table](super::mark_table).
 //!
-//! An object goes from the stack through a short queue before it is looked at, which gives its prefetch time to work.
+//! An object that lies close to the last one is visited at once. Any other goes from the stack through a short queue,
+//! which gives its prefetch time to work.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use tenure_alloc::Bytes;
 
 use super::crew::Helpers;
-use super::mark_table::Marks;
+use super::mark_table::{Marks, Pen};
 use super::references::{self, Liveness};
 use super::work::{self, Run, Task, Tracer};
-use crate::arch::prefetch;
-use crate::layout::{Kind, Layout, Layouts};
+use crate::arch::{prefetch, prefetch_around};
+use crate::layout::{Kind, Layout, LayoutCache, Layouts};
 use crate::mutator::Record;
 use crate::safepoint::Pause;
 use crate::{Heap, ObjRef, PauseKind, ReferenceKind, RootVisitor, Slot, Strength};
 
 const QUEUE: usize = 16;
+
+/// Whether one object is probably in the cache if the other is.
+#[inline(always)]
+fn are_close(one: ObjRef, other: ObjRef) -> bool {
+    const WORDS: u32 = 32;
+    one.bits().wrapping_sub(other.bits()).wrapping_add(WORDS) <= 2 * WORDS
+}
+
+/// The objects whose prefetches are under way.
+#[derive(Default)]
+struct Queue {
+    objects: [Option<ObjRef>; QUEUE],
+    pushed: usize,
+    popped: usize,
+}
+
+impl Queue {
+    #[inline(always)]
+    fn push(&mut self, object: ObjRef) {
+        self.objects[self.pushed % QUEUE] = Some(object);
+        self.pushed += 1;
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<ObjRef> {
+        self.objects[self.popped % QUEUE].take().inspect(|_| self.popped += 1)
+    }
+
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        self.pushed - self.popped == QUEUE
+    }
+}
 
 /// What marking found.
 pub(super) struct Marked {
@@ -77,24 +111,61 @@ impl<'a> Marker<'a> {
         }
     }
 
+    /// Marks and scans `object`. Returns a neighbour that it refers to, and pushes all else.
     #[inline(always)]
-    fn visit<const PARALLEL: bool>(&mut self, object: ObjRef) {
-        if self.marks.is_marked(object) {
-            return;
+    fn visit<const PARALLEL: bool>(
+        &mut self,
+        pen: &mut Pen<'_, PARALLEL>,
+        layouts: &mut LayoutCache<'_>,
+        object: ObjRef,
+    ) -> Option<ObjRef> {
+        if pen.move_to(object) {
+            return None;
         }
-        let layout = self.layouts.get(object.shape());
-        if !self.marks.mark::<PARALLEL>(object, layout.size_of(object)) {
-            return;
+        let layout = layouts.get(object.shape());
+        let size = layout.size_of(object);
+        // A reference must be discovered only once, so the table itself decides who scans it.
+        let noted = layout.kind != Kind::Complex && pen.try_mark(object, size);
+        if !noted && !self.marks.mark::<PARALLEL>(object, size) {
+            return None;
         }
         if layout.met_in.load(Relaxed) != self.number {
             self.meet(layout);
         }
-        layout.for_each_near_slot(object, |slot| self.push(slot.load()));
+        let mut neighbour = None;
+        layout.for_each_near_slot(object, |slot| match slot.load() {
+            Some(target) if are_close(object, target) => self.push(neighbour.replace(target)),
+            target => self.push(target),
+        });
         if layout.kind == Kind::Complex {
             self.scan_extra(object, layout);
         } else if let Some((first, length)) = layout.reference_elements(object) {
             Task::push_slots(&mut self.stack, first, length);
         }
+        neighbour
+    }
+
+    /// The next object to visit after `last`: a neighbour straight from the stack, or else the oldest in `queue`.
+    #[inline(always)]
+    fn take(&mut self, queue: &mut Queue, last: Option<ObjRef>) -> Option<ObjRef> {
+        while let Some(task) = self.stack.pop() {
+            if let Some(address) = task.as_single() {
+                // SAFETY: this collector's single tasks are all objects.
+                let object = unsafe { ObjRef::from_address(address) };
+                if last.is_some_and(|last| are_close(last, object)) {
+                    return Some(object);
+                }
+                prefetch(address);
+                prefetch(self.marks.place(object.bits() as usize));
+                queue.push(object);
+                if queue.is_full() {
+                    break;
+                }
+            } else if let Run::Slots(first, count) = task.split(&mut self.stack) {
+                (0..count).rev().for_each(|index| self.push(first.skip(index).load()));
+            }
+        }
+        queue.pop()
     }
 
     /// Keeps the owner of a shape alive. Two threads may both do so, which does no harm.
@@ -132,26 +203,16 @@ impl Tracer for Marker<'_> {
 
     #[inline(always)]
     fn step<const PARALLEL: bool>(&mut self, steps: usize) {
-        let mut queue = [None; QUEUE];
-        let (mut taken, mut given) = (0, 0);
-        loop {
-            while taken - given < QUEUE && taken < steps {
-                let Some(task) = self.stack.pop() else { break };
-                if let Some(address) = task.as_single() {
-                    // SAFETY: this collector's single tasks are all objects.
-                    let object = unsafe { ObjRef::from_address(address) };
-                    prefetch(address);
-                    prefetch(self.marks.place(object.bits() as usize));
-                    queue[taken % QUEUE] = Some(object);
-                    taken += 1;
-                } else if let Run::Slots(first, count) = task.split(&mut self.stack) {
-                    (0..count).rev().for_each(|index| self.push(first.skip(index).load()));
-                }
-            }
-            let Some(object) = queue[given % QUEUE].take() else { return };
-            given += 1;
-            self.visit::<PARALLEL>(object);
+        let (mut pen, mut queue) = (Pen::<PARALLEL>::new(self.marks), Queue::default());
+        let mut layouts = LayoutCache::new(self.layouts);
+        let (mut last, mut next) = (None, None);
+        for _ in 0..steps {
+            last = if next.is_some() { next } else { self.take(&mut queue, last) };
+            let Some(object) = last else { return };
+            prefetch_around(object.address());
+            next = self.visit(&mut pen, &mut layouts, object);
         }
+        std::iter::from_fn(|| queue.pop()).chain(next).for_each(|object| self.push(Some(object)));
     }
 
     fn absorb(&mut self, mut helper: Self) {

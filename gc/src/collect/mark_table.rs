@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
+use tenure_alloc::sync::AtomicWord;
 use tenure_alloc::{Address, Bytes, MapError, Region};
 
 use crate::config::HEAP_ALIGNMENT;
@@ -94,6 +95,75 @@ fn low_bits(count: usize) -> u64 {
     u64::MAX >> (BLOCK_WORDS - count)
 }
 
+/// Sets `bits` in `block`, and returns whether they were clear.
+#[inline(always)]
+pub fn set_marks<const PARALLEL: bool>(block: &impl AtomicWord, bits: u64) -> bool {
+    // Relaxed: a mark publishes nothing, since objects do not change while they are marked.
+    let before = if PARALLEL { block.fetch_or(bits, Relaxed) } else { block.load(Relaxed) };
+    if !PARALLEL {
+        block.store(before | bits, Relaxed);
+    }
+    before & bits == 0
+}
+
+/// The bits of `object`, if it lies in one block.
+#[inline(always)]
+fn bits_in_block(object: ObjRef, size: Bytes) -> Option<u64> {
+    let (place, words) = (object.bits() as usize % BLOCK_WORDS, size.0 >> ObjRef::SHIFT);
+    (place + words <= BLOCK_WORDS).then(|| low_bits(words) << place)
+}
+
+/// One thread's marks in the block that it is working in, which reach the table when it moves on or is dropped.
+///
+/// Neighbours thus cost one atomic operation between them. The price is that two threads may both scan an object.
+pub(super) struct Pen<'t, const PARALLEL: bool> {
+    marks: Marks<'t>,
+    /// The first word of the block.
+    word: usize,
+    /// The bits that the table had when the pen came here, and those with the pen's own added.
+    found: u64,
+    bits: u64,
+}
+
+impl<'t, const PARALLEL: bool> Pen<'t, PARALLEL> {
+    #[inline(always)]
+    pub(super) fn new(marks: Marks<'t>) -> Self {
+        Self { marks, word: 0, found: 0, bits: 0 }
+    }
+
+    /// Moves to `object`'s block, and returns whether the object is known to be marked.
+    #[inline(always)]
+    pub(super) fn move_to(&mut self, object: ObjRef) -> bool {
+        let (word, place) = (object.bits() as usize & !(BLOCK_WORDS - 1), object.bits() as usize % BLOCK_WORDS);
+        if word != self.word {
+            self.flush();
+            self.found = self.marks.block(word).bits.load(Relaxed);
+            (self.word, self.bits) = (word, self.found);
+        }
+        self.bits >> place & 1 != 0
+    }
+
+    /// Marks `object`, which the pen has moved to, unless it runs past the block. Returns whether it did.
+    #[inline(always)]
+    pub(super) fn try_mark(&mut self, object: ObjRef, size: Bytes) -> bool {
+        bits_in_block(object, size).map(|bits| self.bits |= bits).is_some()
+    }
+
+    #[inline(always)]
+    fn flush(&self) {
+        if self.bits != self.found {
+            self.marks.set::<PARALLEL>(self.word, self.bits);
+        }
+    }
+}
+
+impl<const PARALLEL: bool> Drop for Pen<'_, PARALLEL> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
 impl<'t> Marks<'t> {
     #[inline(always)]
     pub(super) fn place(self, word: usize) -> Address {
@@ -119,32 +189,22 @@ impl<'t> Marks<'t> {
     /// Sets `bits` in the block of `word`, and returns whether they were clear.
     #[inline(always)]
     fn set<const PARALLEL: bool>(self, word: usize, bits: u64) -> bool {
-        // Relaxed: a mark publishes nothing, since objects do not change while they are marked.
-        let cell = &self.block(word).bits;
-        let before = if PARALLEL { cell.fetch_or(bits, Relaxed) } else { cell.load(Relaxed) };
-        if !PARALLEL {
-            cell.store(before | bits, Relaxed);
-        }
-        before & bits == 0
+        set_marks::<PARALLEL>(&self.block(word).bits, bits)
     }
 
-    /// Marks `object`, and returns whether this call was the first to.
-    #[inline(always)]
+    /// Marks `object` at once, and returns whether this call was the first to.
+    #[inline(never)]
     pub(super) fn mark<const PARALLEL: bool>(self, object: ObjRef, size: Bytes) -> bool {
-        let (word, words) = (object.bits() as usize, size.0 >> ObjRef::SHIFT);
-        let place = word % BLOCK_WORDS;
-        if place + words <= BLOCK_WORDS {
-            return self.set::<PARALLEL>(word, low_bits(words) << place);
-        }
-        let first = self.set::<PARALLEL>(word, u64::MAX << place);
-        if first {
+        let word = object.bits() as usize;
+        let inside = bits_in_block(object, size);
+        let first = self.set::<PARALLEL>(word, inside.unwrap_or(u64::MAX << (word % BLOCK_WORDS)));
+        if first && inside.is_none() {
             self.mark_rest::<PARALLEL>(object, size);
         }
         first
     }
 
     /// Marks the part of `object` that lies beyond its first block.
-    #[inline(never)]
     fn mark_rest<const PARALLEL: bool>(self, object: ObjRef, size: Bytes) {
         let (start, end) = (object.address(), object.address() + size);
         let mut word = word_of(start.align_down(BLOCK) + BLOCK);

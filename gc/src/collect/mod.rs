@@ -9,7 +9,7 @@ pub mod forwarding;
 mod full;
 pub mod gate;
 mod mark;
-mod mark_table;
+pub mod mark_table;
 mod references;
 mod slide;
 pub mod work;

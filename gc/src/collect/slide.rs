@@ -13,14 +13,14 @@ use tenure_alloc::{Address, Bytes};
 use super::crew::Helpers;
 use super::gate::Gate;
 use super::mark_table::{CHUNK, Marks, Straddler};
-use crate::layout::{Kind, Layouts};
+use crate::layout::{Kind, LayoutCache, Layouts};
 use crate::spaces::Spaces;
 use crate::{ObjRef, Slot, arch};
 
 /// With fewer live chunks than this, the pass is over before a helper wakes.
 const PARALLEL_FROM: usize = 8;
 /// How far ahead of the object being updated memory is prefetched.
-const LOOKAHEAD: Bytes = Bytes::kib(1);
+const LOOKAHEAD: Bytes = Bytes::kib(4);
 
 /// A chunk that has live words.
 struct Chunk {
@@ -144,13 +144,14 @@ impl Updater<'_> {
         }
         let mut next = entering.map_or(chunk.start, |straddler| straddler.end);
         let end = leaving.map_or(chunk.end, |straddler| straddler.start);
+        let mut layouts = LayoutCache::new(self.layouts);
         while let Some(run) = self.marks.first_run(next..end) {
             next = run.start;
             while next < run.end {
                 arch::prefetch(next + LOOKAHEAD);
                 // SAFETY: a run of live words is a row of whole objects.
                 let object = unsafe { ObjRef::from_address(next) };
-                let layout = self.layouts.get(object.shape());
+                let layout = layouts.get(object.shape());
                 next += layout.size_of(object);
                 layout.for_each_slot(
                     object,
