@@ -184,7 +184,7 @@ impl Cycle<'_, '_> {
         }
         let place = || if old { in_old().or_else(in_eden) } else { in_eden().or_else(in_old) };
         let kept_soft = self.full(false, size, old);
-        if !self.collector.policy.is_hopeless()
+        if !self.collector.policy.thrashing.is_hopeless()
             && let Some(start) = place()
         {
             return Some(start);
@@ -192,7 +192,7 @@ impl Cycle<'_, '_> {
         if kept_soft {
             self.full(true, size, old);
         }
-        if self.collector.policy.give_up() { None } else { place() }
+        if self.collector.policy.thrashing.give_up() { None } else { place() }
     }
 
     /// Runs a young collection if it is likely to succeed, and makes eden ready for an object of size `wanted`.

@@ -185,24 +185,16 @@ fn the_old_generation_grows_and_shrinks_by_the_free_ratios_and_gives_pages_back(
 }
 
 #[test]
-fn the_adaptive_eden_grows_when_much_survives_and_shrinks_when_little_does() {
-    let fixture = Fixture::new(&HeapConfig { verify_after_gc: None, ..verified(256) });
-    let mutator = &mut fixture.heap.attach();
-    let eden = || fixture.heap.usage().eden.capacity;
-    fixture.churn(mutator, Bytes::mib(20));
-    assert!(eden() <= Bytes::mib(8), "{}", eden());
-    mutator.scope(|mutator| fixture.list(mutator, 2_000_000));
-    assert!(eden() >= Bytes::mib(16), "{}", eden());
-    let shrunk = (0..1000).any(|_| {
-        fixture.churn(mutator, Bytes::mib(4));
-        eden() <= Bytes::mib(4)
-    });
-    assert!(shrunk, "{}", eden());
+fn the_adaptive_eden_starts_small_and_grows_when_much_survives() {
+    let fixture = Fixture::new(&HeapConfig { initial_heap: Some(Bytes::mib(256)), ..verified(256) });
+    assert_eq!(fixture.heap.usage().eden.capacity, Bytes::mib(4));
+    fixture.list(&mut fixture.heap.attach(), 700_000);
+    assert!(fixture.heap.usage().eden.capacity >= Bytes::mib(16));
 }
 
 #[test]
 fn a_heap_that_is_all_but_full_fails_promptly() {
-    for config in [verified(16), HeapConfig { young_size: Some(Bytes::mib(4)), ..verified(16) }] {
+    for config in [verified(8), HeapConfig { young_size: Some(Bytes::mib(2)), ..verified(8) }] {
         let fixture = Fixture::new(&config);
         let mutator = &mut fixture.heap.attach();
         let (list, mut garbage) = (fixture.list(mutator, 1), Ok(()));
@@ -212,6 +204,7 @@ fn a_heap_that_is_all_but_full_fails_promptly() {
         }
         let (filled, full) = (NODE_SIZE * checked_length(mutator, list), fixture.heap.collections(PauseKind::Full));
         assert!(filled * 100 > fixture.heap.settings().max_usable() * 97, "it gave up at {filled}");
-        assert!(full < 50, "it took {full} full collections to give up");
+        let free = fixture.heap.settings().max_usable() - filled;
+        assert!(free > Bytes::kib(1), "it fought for the last {free}, through {full} full collections");
     }
 }

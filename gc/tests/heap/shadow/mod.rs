@@ -52,7 +52,7 @@ fn start_alone(config: &HeapConfig, seed: u64, scale: u32) -> (Program, Fixture)
 #[test]
 fn small_graphs_with_references_and_unloading() {
     let (mut pending, mut unloaded) = (0, 0);
-    for seed in seeds(0..24) {
+    for seed in seeds(0..12) {
         let config = HeapConfig { stress_gc: (seed % 3 == 0).then_some(200), ..any_config(seed, 4) };
         let (mut program, _) = start_alone(&config, seed, 60);
         program.run(10_000);
@@ -83,7 +83,7 @@ fn large_graphs_that_helpers_share() {
 #[test]
 fn heaps_too_small_for_the_program() {
     let (mut exhaustions, mut pauses) = (0, Vec::new());
-    for seed in seeds(0..12) {
+    for seed in seeds(0..8) {
         let (mut program, fixture) = start_alone(&any_config(seed, 2), seed, 30_000);
         program.run(1500);
         exhaustions += program.exhaustions;

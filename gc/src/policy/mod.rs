@@ -1,33 +1,19 @@
 //! The decisions between collections: how large each generation is, when objects are promoted, when soft references go
 //! and when to give up. `docs/heap.md` states the rules.
 
+mod adaptive;
+mod thrashing;
+
 use std::time::Duration;
 
 use tenure_alloc::Bytes;
 
+use self::adaptive::{Adaptive, CACHED_YOUNG};
+use self::thrashing::Thrashing;
 use crate::collect::Copied;
 use crate::config::SPACE_ALIGNMENT;
 use crate::spaces::{Spaces, round_size};
 use crate::{Cause, Heap, PauseRecord, Settings, Tenuring};
-
-/// The young generation that the adaptive policy starts with and returns to. Its eden stays in a processor's caches.
-const CACHED_YOUNG: Bytes = Bytes::mib(5);
-/// Eden doubles when young pauses take more than this share of the time,
-const GROW_ABOVE: f64 = 0.02;
-/// and halves when they have taken less than this share
-const SHRINK_BELOW: f64 = 0.004;
-/// this many times in a row.
-const SHRINK_AFTER: u32 = 4;
-/// When this percentage of the survivor space survives again, copying it further is wasted.
-const LONG_LIVED_PERCENT: usize = 80;
-/// If that much was at stake, this many collections promote straight from eden before the next measurement.
-const BYPASS_FROM: Bytes = Bytes::kib(256);
-const BYPASS_ROUNDS: u32 = 8;
-/// The heap is hopeless after this many full collections in a row that each leave less than this percentage free and
-/// take more than this share of the time.
-const HOPELESS_ROUNDS: u32 = 5;
-const HOPELESS_FREE_PERCENT: usize = 2;
-const HOPELESS_SHARE: f64 = 0.9;
 
 /// The size down to which the young generation gives way to a growing old one.
 pub(crate) fn least_young_when_full(settings: &Settings) -> Bytes {
@@ -41,28 +27,29 @@ pub(crate) fn largest_young_object(settings: &Settings) -> Bytes {
     if settings.adaptive { eden / 4 } else { settings.pretenure_size_threshold.unwrap_or(eden).min(eden) }
 }
 
+/// What a collection cost the program, and when it ended.
+#[derive(Clone, Copy)]
+struct Timing {
+    cost: Duration,
+    end: Duration,
+}
+
+impl Timing {
+    fn of(record: &PauseRecord) -> Self {
+        Self { cost: record.time_to_safepoint + record.duration, end: record.start + record.duration }
+    }
+}
+
 pub(crate) struct Policy {
     threshold: u8,
     /// The size of the young generation.
     young: Bytes,
     /// What the next young collection is expected to promote.
     promotion: Bytes,
-    /// When the last collection, and the last full one, ended.
-    last_end: Duration,
-    last_full_end: Duration,
-    /// The share of the time that the last young pause took.
-    last_share: f64,
-    cheap_rounds: u32,
-    bypass_rounds: u32,
-    hopeless_rounds: u32,
+    adaptive: Adaptive,
+    pub(crate) thrashing: Thrashing,
     /// How much of the largest heap the last full collection left free.
     free: Bytes,
-}
-
-/// The share of the time since `since` that went on `record`'s pause.
-fn share_of_time(record: &PauseRecord, since: Duration) -> f64 {
-    let cost = record.time_to_safepoint + record.duration;
-    cost.as_secs_f64() / (record.start + record.duration).saturating_sub(since).max(cost).as_secs_f64()
 }
 
 impl Policy {
@@ -71,12 +58,8 @@ impl Policy {
             threshold: settings.max_tenuring_threshold,
             young: settings.new_size,
             promotion: Bytes::ZERO,
-            last_end: Duration::ZERO,
-            last_full_end: Duration::ZERO,
-            last_share: 0.0,
-            cheap_rounds: 0,
-            bypass_rounds: 0,
-            hopeless_rounds: 0,
+            adaptive: Adaptive::default(),
+            thrashing: Thrashing::default(),
             free: settings.max_usable(),
         };
         if settings.adaptive {
@@ -101,20 +84,6 @@ impl Policy {
         heap.soft_clock().cast_signed().saturating_sub_unsigned(grace).saturating_sub(1)
     }
 
-    /// Whether the heap is so full that the program does little but collect.
-    pub(crate) fn is_hopeless(&self) -> bool {
-        self.hopeless_rounds >= HOPELESS_ROUNDS
-    }
-
-    /// As [`is_hopeless`](Self::is_hopeless). Once told so, the program gets a fresh chance.
-    pub(crate) fn give_up(&mut self) -> bool {
-        let hopeless = self.is_hopeless();
-        if hopeless {
-            self.hopeless_rounds = 0;
-        }
-        hopeless
-    }
-
     /// Sets the threshold, and under the adaptive policy eden's size, which should fit an object of size `wanted`.
     pub(crate) fn after_young(
         &mut self,
@@ -125,9 +94,10 @@ impl Policy {
     ) -> Tenuring {
         let settings = &heap.settings;
         self.promotion = record.promoted.max((self.promotion * 3 + record.promoted) / 4);
-        let since = std::mem::replace(&mut self.last_end, record.start + record.duration);
+        let share = self.adaptive.note(Timing::of(record));
         if settings.adaptive && !record.promotion_failed && record.cause == Cause::AllocationFailure {
-            let young = self.adapt_young(settings, record, share_of_time(record, since)).max(wanted * 4);
+            let copied_much = record.promoted + record.before.survivor.used > record.before.eden.capacity / 16;
+            let young = self.adaptive.young_size(self.young, share, copied_much).max(wanted * 4);
             if young != self.young {
                 self.resize_young(settings, &heap.spaces, young, heap.spaces.old.committed(), false);
             }
@@ -144,43 +114,10 @@ impl Policy {
         });
         self.threshold = crowded_at.map_or(u8::MAX, |age| age as u8).min(settings.max_tenuring_threshold);
         if settings.adaptive {
-            self.adapt_threshold(record, copied);
+            let again = copied.kept[1..].iter().chain(&copied.promoted[1..]).copied().sum();
+            self.threshold = self.adaptive.threshold(self.threshold, record.before.survivor.used, again);
         }
         Tenuring { threshold: self.threshold, ..tenuring }
-    }
-
-    /// The young size that keeps the pauses' `share` of the time within bounds.
-    fn adapt_young(&mut self, settings: &Settings, record: &PauseRecord, share: f64) -> Bytes {
-        // One slow pause may only mean that the thread lost its processor. One that copied much means what it says.
-        let copied = record.promoted + record.before.survivor.used;
-        let trusted = if copied > record.before.eden.capacity / 16 { share } else { share.min(self.last_share) };
-        self.last_share = share;
-        self.cheap_rounds = if share < SHRINK_BELOW { self.cheap_rounds + 1 } else { 0 };
-        if trusted > GROW_ABOVE {
-            self.last_share = 0.0;
-            self.young * 2
-        } else if self.cheap_rounds >= SHRINK_AFTER {
-            self.cheap_rounds = 0;
-            (self.young / 2).max(CACHED_YOUNG.min(settings.max_new_size))
-        } else {
-            self.young
-        }
-    }
-
-    /// Lowers the threshold when what survives once goes on surviving.
-    fn adapt_threshold(&mut self, record: &PauseRecord, copied: &Copied) {
-        let held = record.before.survivor.used;
-        let again: Bytes = copied.kept[1..].iter().chain(&copied.promoted[1..]).copied().sum();
-        if self.bypass_rounds == 0 && again * 100 > held * LONG_LIVED_PERCENT {
-            self.threshold = 1;
-            if again >= BYPASS_FROM {
-                self.bypass_rounds = BYPASS_ROUNDS + 1;
-            }
-        }
-        self.bypass_rounds = self.bypass_rounds.saturating_sub(1);
-        if self.bypass_rounds != 0 {
-            self.threshold = 0;
-        }
     }
 
     /// Sizes both generations, leaving room for an object of size `wanted` that is to be `old` or not.
@@ -189,11 +126,8 @@ impl Policy {
         let live = spaces.old.bump.used();
         self.free = settings.max_usable().saturating_sub(live + spaces.young_used());
         self.promotion = self.promotion / 2;
-        self.last_end = record.start + record.duration;
-        let share = share_of_time(record, std::mem::replace(&mut self.last_full_end, self.last_end));
-        let starved = self.free * 100 < settings.max_heap * HOPELESS_FREE_PERCENT;
-        let thrashing = starved && share > HOPELESS_SHARE && record.cause == Cause::AllocationFailure;
-        self.hopeless_rounds = if thrashing { self.hopeless_rounds + 1 } else { 0 };
+        self.adaptive.note(Timing::of(record));
+        self.thrashing.note(Timing::of(record), self.free, settings.max_heap, record.cause);
 
         // Under the adaptive policy, room in the old generation is what a squeezed eden falls back on.
         let needed =
