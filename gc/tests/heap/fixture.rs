@@ -1,7 +1,9 @@
 //! A small heap with a few shapes, and lists to fill it with.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use fastrand::Rng;
 use tenure_gc::{Bytes, Cause, Element, Exhausted, Handle, Heap, HeapConfig, Mutator, PauseRecord, Shape, ShapeId};
 
 pub const TEST: Cause = Cause::Requested("test");
@@ -15,6 +17,36 @@ pub const NODE_SIZE: Bytes = Bytes(24);
 /// The flags of a heap of at most `mib` MiB that is verified after every collection.
 pub fn verified(mib: usize) -> HeapConfig {
     HeapConfig { max_heap: Some(Bytes::mib(mib)), verify_after_gc: Some(true), ..HeapConfig::default() }
+}
+
+/// The seeds of a test, or those of `HEAP_SEEDS=FIRST..END`. Each is printed, for when the test fails.
+pub fn seeds(default: Range<u64>) -> impl Iterator<Item = u64> {
+    let chosen = std::env::var("HEAP_SEEDS").map(|text| {
+        let (first, end) = text.split_once("..").expect("HEAP_SEEDS is FIRST..END");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    chosen.unwrap_or(default).inspect(|seed| println!("seed {seed}"))
+}
+
+/// The adaptive policy or any mixture of the classic flags, for a heap of `mib` MiB.
+pub fn any_config(seed: u64, mib: usize) -> HeapConfig {
+    let mut random = Rng::with_seed(seed);
+    let common = HeapConfig {
+        initial_heap: Some(Bytes::mib(random.usize(2..=mib))),
+        use_tlab: Some(random.u32(..8) != 0),
+        parallel_gc_threads: Some(random.usize(1..=4)),
+        ..verified(mib)
+    };
+    if random.bool() {
+        return common;
+    }
+    HeapConfig {
+        young_size: random.bool().then(|| Bytes::kib(random.usize(192..mib * 800))),
+        survivor_ratio: Some(random.u32(1..10)),
+        max_tenuring_threshold: random.choice([0, 1, 3, 15]),
+        pretenure_size_threshold: random.choice([0, 0, 100, 5000].map(Bytes)),
+        ..common
+    }
 }
 
 pub struct Fixture {

@@ -1,8 +1,8 @@
 //! Sizes, ages and when to give up: the rules of `docs/heap.md`.
 
-use tenure_gc::{Bytes, Exhausted, HeapConfig, Mutator, PauseKind};
+use tenure_gc::{Bytes, Exhausted, HeapConfig, Mutator, PauseKind, Strength};
 
-use crate::fixture::{Fixture, NODE_SIZE, TEST, checked_length, verified};
+use crate::fixture::{Fixture, NODE_SIZE, TEST, any_config, checked_length, seeds, verified};
 
 const MIB: Bytes = Bytes::mib(1);
 
@@ -206,5 +206,28 @@ fn a_heap_that_is_all_but_full_fails_promptly() {
         assert!(filled * 100 > fixture.heap.settings().max_usable() * 97, "it gave up at {filled}");
         let free = fixture.heap.settings().max_usable() - filled;
         assert!(free > Bytes::kib(1), "it fought for the last {free}, through {full} full collections");
+    }
+}
+
+#[test]
+fn an_allocation_fails_only_if_the_old_generation_could_not_hold_it_with_all_that_is_alive() {
+    for seed in seeds(0..6) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mib = random.usize(2..100);
+        let fixture = Fixture::new(&any_config(seed, mib));
+        let mutator = &mut fixture.heap.attach();
+        let mut held: [_; 12] = std::array::from_fn(|_| None);
+        for _ in 0..200 {
+            let (place, size) =
+                (random.usize(..held.len()), Bytes(16 + (random.usize(..mib << 17) >> random.u32(..8)) * 8));
+            held[place] = None;
+            let alive: Bytes = held.iter().flatten().map(|&(size, _)| size).sum();
+            held[place] = mutator.scope(|mutator| {
+                fixture.array(mutator, size).ok().map(|array| (size, mutator.get(array).to_global(Strength::Strong)))
+            });
+            let usage = fixture.heap.usage();
+            assert!(held[place].is_some() || alive + size > usage.old.max, "{size} beside {alive} in {usage:?}");
+            assert!(usage.committed() <= fixture.heap.settings().max_usable(), "{usage:?}");
+        }
     }
 }

@@ -1,48 +1,14 @@
 //! Seeded random programs, run on the heap and on a shadow model that must agree with it after every collection.
-//!
-//! Set `SHADOW_SEEDS=FIRST..END` to run other seeds.
 
 mod graph;
 mod program;
 mod twin;
 
-use std::ops::Range;
-
-use fastrand::Rng;
 use tenure_gc::{Bytes, HeapConfig, PauseKind};
 
 use self::program::Program;
 use self::twin::Twin;
-use crate::fixture::{Fixture, verified};
-
-fn seeds(default: Range<u64>) -> impl Iterator<Item = u64> {
-    let chosen = std::env::var("SHADOW_SEEDS").map(|text| {
-        let (first, end) = text.split_once("..").expect("SHADOW_SEEDS is FIRST..END");
-        first.parse().unwrap()..end.parse().unwrap()
-    });
-    chosen.unwrap_or(default).inspect(|seed| println!("seed {seed}"))
-}
-
-/// The adaptive policy or any mixture of the classic flags, for a heap of `mib` MiB.
-fn any_config(seed: u64, mib: usize) -> HeapConfig {
-    let mut random = Rng::with_seed(seed);
-    let common = HeapConfig {
-        initial_heap: Some(Bytes::mib(random.usize(2..=mib))),
-        use_tlab: Some(random.u32(..8) != 0),
-        parallel_gc_threads: Some(random.usize(1..=4)),
-        ..verified(mib)
-    };
-    if random.bool() {
-        return common;
-    }
-    HeapConfig {
-        young_size: random.bool().then(|| Bytes::kib(random.usize(192..mib * 800))),
-        survivor_ratio: Some(random.u32(1..10)),
-        max_tenuring_threshold: random.choice([0, 1, 3, 15]),
-        pretenure_size_threshold: random.choice([0, 0, 100, 5000].map(Bytes)),
-        ..common
-    }
-}
+use crate::fixture::{Fixture, any_config, seeds};
 
 fn start_alone(config: &HeapConfig, seed: u64, scale: u32) -> (Program, Fixture) {
     let fixture = Fixture::new(config);
