@@ -188,7 +188,8 @@ impl Globals {
     }
 
     pub(crate) fn create(&self, creator: MutatorId, value: Option<ObjRef>, strength: Strength) -> Global {
-        let table = &self.tables[strength as usize][creator.0 as usize % SHARDS];
+        let shards = &self.tables[strength as usize];
+        let table = &shards[creator.0 as usize % shards.len()];
         let mut lists = table.lists.lock();
         let cell = lists.free.pop().unwrap_or_else(|| {
             let cells = std::array::from_fn(|_| Cell::default());
