@@ -213,7 +213,8 @@ impl Cycle<'_, '_> {
         }
         let ended = Instant::now();
         record.duration = ended - self.began;
-        record.tenuring = Some(self.collector.policy.after_young(heap, &record, &outcome.copied, wanted));
+        record.tenuring =
+            Some(self.collector.policy.after_young(heap, &record, &outcome.copied, outcome.weak_time, wanted));
         let outgrown = heap.spaces.old.bump.capacity() > record.before.old.capacity;
         self.finish(record, ended);
         !outcome.failed && !outgrown

@@ -9,6 +9,8 @@
 //! generation. If that is full too, it stays where it is. The trace still completes, so every slot is right and a full
 //! collection can follow.
 
+use std::time::{Duration, Instant};
+
 use tenure_alloc::Bytes;
 
 use super::Collector;
@@ -25,6 +27,8 @@ use crate::{Heap, ObjRef, RootVisitor, Slot, Strength};
 pub(crate) struct Outcome {
     pub(crate) copied: Copied,
     pub(crate) failed: bool,
+    /// The time spent on weak globals. It follows how many were made, so a larger eden would not lessen it.
+    pub(crate) weak_time: Duration,
     pub(crate) scanned_mutators: usize,
     pub(crate) scanned_cards: usize,
     pub(crate) workers: usize,
@@ -48,7 +52,12 @@ pub(super) fn collect(heap: &Heap, pause: &mut Pause<'_, Record>, collector: &mu
     Task::push_cards(copier.stack(), cards.len());
     leader.trace();
     references::process(heap, &mut leader);
-    heap.globals.update_young(Strength::Weak, |object| leader.survivor(object));
+    let mut first_weak = None;
+    heap.globals.update_young(Strength::Weak, |object| {
+        first_weak.get_or_insert_with(Instant::now);
+        leader.survivor(object)
+    });
+    let weak_time = first_weak.map_or(Duration::ZERO, |began| began.elapsed());
 
     let workers = leader.workers;
     let (copied, failed) = leader.copier.finish(&mut collector.dirty_cards);
@@ -57,7 +66,7 @@ pub(super) fn collect(heap: &Heap, pause: &mut Pause<'_, Record>, collector: &mu
         heap.spaces.survivor().bump.reset(Bytes::ZERO);
         heap.spaces.swap_survivors();
     }
-    Outcome { copied, failed, scanned_mutators, scanned_cards: cards.len(), workers }
+    Outcome { copied, failed, weak_time, scanned_mutators, scanned_cards: cards.len(), workers }
 }
 
 /// The collecting thread's tracer, which can call for help.

@@ -85,16 +85,19 @@ impl Policy {
     }
 
     /// Sets the threshold, and under the adaptive policy eden's size, which should fit an object of size `wanted`.
+    /// The `unavoidable` part of the pause is no reason for eden to grow.
     pub(crate) fn after_young(
         &mut self,
         heap: &Heap,
         record: &PauseRecord,
         copied: &Copied,
+        unavoidable: Duration,
         wanted: Bytes,
     ) -> Tenuring {
         let settings = &heap.settings;
         self.promotion = record.promoted.max((self.promotion * 3 + record.promoted) / 4);
-        let share = self.adaptive.note(Timing::of(record));
+        let timing = Timing::of(record);
+        let share = self.adaptive.note(Timing { cost: timing.cost.saturating_sub(unavoidable), ..timing });
         if settings.adaptive && !record.promotion_failed && record.cause == Cause::AllocationFailure {
             let copied_much = record.promoted + record.before.survivor.used > record.before.eden.capacity / 16;
             let young = self.adaptive.young_size(self.young, share, copied_much).max(wanted * 4);
