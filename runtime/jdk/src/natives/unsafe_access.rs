@@ -3,8 +3,11 @@
 //! A static field's base is the mirror of its class.
 
 use std::ffi::c_void;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use tenure_gc::Cause;
 use tenure_vm::{Class, ClassState, Exception, Handle, Java, NativeTable, Thread, natives, vm};
 
 use super::nothing;
@@ -100,7 +103,22 @@ fn unpark(thread: &mut Thread, _: Handle, target: Option<Handle>) -> Java<()> {
     Ok(())
 }
 
-fn allocate_memory(_: &mut Thread, _: Handle, size: i64) -> Java<i64> {
+/// A dead direct buffer is tiny in the heap and large outside it. So under the adaptive policy, taking as much memory
+/// outside as eden holds brings on a young collection, after which cleaners free the buffers that died young.
+fn collect_for_direct_memory(thread: &mut Thread, size: usize) {
+    const LEAST_BETWEEN_COLLECTIONS: usize = 16 << 20;
+    // Relaxed: it publishes nothing.
+    static TAKEN: AtomicUsize = AtomicUsize::new(0);
+    let (taken, heap) = (TAKEN.fetch_add(size, Relaxed), vm().heap());
+    let is_allowed = heap.settings().adaptive && !crate::settings().disable_explicit_gc;
+    if is_allowed && taken >= LEAST_BETWEEN_COLLECTIONS && taken >= heap.usage().eden.capacity.0 {
+        TAKEN.store(size, Relaxed);
+        thread.mutator_mut().collect_young(Cause::Requested("Direct Memory"));
+    }
+}
+
+fn allocate_memory(thread: &mut Thread, _: Handle, size: i64) -> Java<i64> {
+    collect_for_direct_memory(thread, size as usize);
     // SAFETY: any size is allowed, and the class library handles null.
     Ok(unsafe { libc::malloc(size as usize) } as i64)
 }
