@@ -71,9 +71,11 @@ fn construct_own_object(thread: &mut Thread, name: Option<Handle>, group: Handle
     thread.initialize(constructor.class())?;
     let object = thread.allocate(constructor.class())?;
     thread.set(object, &PRIORITY, NORM_PRIORITY);
-    thread.set(object, &DAEMON, daemon);
     thread.embody(object);
-    thread.call(constructor, &[object.into(), group.into(), name.into()]).map(|_| object)
+    thread.call(constructor, &[object.into(), group.into(), name.into()])?;
+    // The constructor clears the flag before it copies it.
+    thread.set(object, &DAEMON, daemon);
+    Ok(object)
 }
 
 /// The group of the JDK's own threads.
