@@ -5,6 +5,8 @@
 //! - `// flags: ...` for the VM.
 //! - `// exit: N`, the exit code if that is not zero.
 //! - `// stress: N`, to run it under `-XX:StressGC=N` too.
+//!
+//! The page on the data areas must show the command and the output of each case in `manual`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,6 +17,9 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 /// The seconds after which a case counts as hung.
 const PATIENCE: &str = "300";
+
+/// Lets the cases of a folder that has `Classes.java` make class files with the JDK's own assembler.
+const ASSEMBLER: &str = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED";
 
 /// The classes of one folder, which are compiled when a case first needs them.
 type Classes = Arc<LazyLock<PathBuf, Box<dyn FnOnce() -> PathBuf + Send>>>;
@@ -39,7 +44,7 @@ fn compile(name: &str, sources: &[PathBuf]) -> PathBuf {
     let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java").join(name);
     let mut javac = Command::new("javac");
     javac.args(["-nowarn", "-proc:none", "-encoding", "UTF-8", "-d"]).arg(&classes).args(sources);
-    let output = javac.output().expect("the tests need a JDK's javac on PATH");
+    let output = javac.arg(ASSEMBLER).output().expect("the tests need a JDK's javac on PATH");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     classes
 }
@@ -52,6 +57,10 @@ fn trials_of(folder: &Path) -> Vec<Trial> {
     let mut trials = Vec::new();
     for source in sources.iter().filter(|source| source.with_extension("out").exists()) {
         let case = Arc::new(Case::read(source));
+        if name == "manual" {
+            let case = case.clone();
+            trials.push(Trial::test(format!("{name}/{}/shown", case.class), move || case.check_manual()));
+        }
         for (mode, flags) in case.modes() {
             let (case, classes) = (case.clone(), classes.clone());
             trials.push(Trial::test(format!("{name}/{}/{mode}", case.class), move || case.run(&classes, &flags)));
@@ -82,11 +91,19 @@ impl Case {
         [("plain", String::new()), ("verify", "-XX:+VerifyAfterGC".to_owned())].into_iter().chain(stress).collect()
     }
 
+    fn check_manual(&self) -> Result<(), Failed> {
+        let flags = self.setting("flags").map(|flags| format!("{flags} ")).unwrap_or_default();
+        let session = format!("$ tenure {flags}-cp classes {}\n{}```", self.class, self.expected);
+        let is_shown = include_str!("../../docs/data-areas.md").contains(&session);
+        if is_shown { Ok(()) } else { Err(format!("docs/data-areas.md lacks:\n{session}").into()) }
+    }
+
     fn run(&self, classes: &Path, mode: &str) -> Result<(), Failed> {
         let folder = tempfile::tempdir()?;
         let output = Command::new("timeout")
             .args(["--signal=KILL", PATIENCE, env!("CARGO_BIN_EXE_tenure")])
             .args(mode.split_whitespace().chain(self.setting("flags").unwrap_or_default().split_whitespace()))
+            .args(classes.join("Classes.class").exists().then_some(ASSEMBLER))
             .arg("-cp")
             .args([classes, Path::new(&self.class)])
             .current_dir(&folder)

@@ -9,7 +9,9 @@ use std::cell::UnsafeCell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
+use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use tenure_gc::{Address, ObjRef, RootVisitor, Slot, StackRoots, Stopped};
 
 use crate::lock_stack::LockStack;
@@ -61,6 +63,28 @@ pub(crate) struct Shared {
     state: AtomicU8,
     blocked_count: AtomicU64,
     waited_count: AtomicU64,
+    times: Mutex<WaitTimes>,
+}
+
+/// Whether waits are timed, which costs each two readings of the clock. Relaxed: it publishes nothing.
+static TIMING: AtomicBool = AtomicBool::new(false);
+
+#[derive(Debug, Default)]
+struct WaitTimes {
+    /// The time spent blocked, and that spent waiting, parked or asleep, up to `since`.
+    totals: [Duration; 2],
+    since: Option<Instant>,
+}
+
+impl WaitTimes {
+    /// Brings the totals up to now, for a thread that has been in `state` since the last time.
+    fn update(&mut self, state: ThreadState) -> [Duration; 2] {
+        let now = Instant::now();
+        if let Some(since) = self.since.replace(now).filter(|_| state != ThreadState::Running) {
+            self.totals[usize::from(state != ThreadState::Blocked)] += now - since;
+        }
+        self.totals
+    }
 }
 
 // SAFETY: only the lock stack is not `Sync`, and H1 gives it one user at a time.
@@ -82,7 +106,14 @@ impl Shared {
         unsafe { Slot::at(Address::from_ptr(&self.blocker)) }
     }
 
+    fn state(&self) -> ThreadState {
+        ThreadState::ALL[usize::from(self.state.load(Acquire))]
+    }
+
     pub(crate) fn set_state(&self, state: ThreadState) {
+        if TIMING.load(Relaxed) {
+            self.times.lock().update(self.state());
+        }
         // Relaxed: the counts are statistics, which the store below publishes.
         match state {
             ThreadState::Running => 0,
@@ -112,7 +143,7 @@ impl ThreadHandle {
 
     /// What the thread is doing.
     pub fn state(&self) -> ThreadState {
-        ThreadState::ALL[usize::from(self.0.state.load(Acquire))]
+        self.0.state()
     }
 
     /// How often the thread has been [`Blocked`](ThreadState::Blocked).
@@ -123,6 +154,26 @@ impl ThreadHandle {
     /// How often the thread has waited, parked or slept.
     pub fn waited_count(&self) -> u64 {
         self.0.waited_count.load(Relaxed)
+    }
+
+    /// Turns the timing of every thread's waits on or off.
+    pub fn time_waits(enabled: bool) {
+        TIMING.store(enabled, Relaxed);
+    }
+
+    /// Whether waits are timed.
+    pub fn times_waits() -> bool {
+        TIMING.load(Relaxed)
+    }
+
+    /// How long the thread has been blocked, and how long it has waited, parked or slept, if waits are timed.
+    pub fn times(&self) -> Option<[Duration; 2]> {
+        Self::times_waits().then(|| self.0.times.lock().update(self.state()))
+    }
+
+    /// Starts those times again from zero.
+    pub fn reset_times(&self) {
+        *self.0.times.lock() = WaitTimes { since: Some(Instant::now()), ..WaitTimes::default() };
     }
 
     /// The object whose monitor the thread is blocked on or waiting on.

@@ -4,6 +4,7 @@
 //! - A [`ThreadHandle`] is what other threads see of one thread: they unpark it, interrupt it and read its state.
 //! - A [`LocalThread`] is the thread's own side: it enters monitors, waits, parks and sleeps.
 //! - [`Monitors`] holds the queues of one heap's contended monitors.
+//! - [`publish`] has data that threads fill in once and read with no lock.
 //!
 //! The interrupt flag is the embedder's. It sets the flag and then calls [`ThreadHandle::interrupt`]. Each wait takes
 //! a predicate that reads the flag, and calls it only while the mutator is running, so the flag may be in the heap.
@@ -18,6 +19,7 @@ mod lock_word;
 mod monitor;
 mod os;
 mod parker;
+pub mod publish;
 
 pub use fat::Monitors;
 pub use group::{Adopted, JoinHandle, ThreadCounts, ThreadGroup, ThreadOptions};

@@ -9,11 +9,12 @@ use std::sync::{Arc, OnceLock};
 use tenure_alloc::{Bytes, PoolUsage};
 use tenure_classfile::{Image, ImageError};
 use tenure_gc::{Heap, HeapConfig, HeapError};
+use tenure_threads::publish::SetupLock;
 use tenure_threads::{Monitors, ThreadGroup};
 
 use crate::known::{CLASS, OBJECT, STRING};
 use crate::linking::PolymorphicMethods;
-use crate::loading::{BootClassPath, Constraints, InitializationLock};
+use crate::loading::{BootClassPath, Constraints};
 use crate::method_area::{Metaspace, OnceRef};
 use crate::object::InternTable;
 use crate::thread::{ErrorReserve, Registry};
@@ -107,7 +108,7 @@ pub struct Vm {
     pub(crate) boot_class_path: BootClassPath,
     primitives: [OnceRef<Class>; 9],
     pub(crate) constraints: Constraints,
-    pub(crate) initialization: InitializationLock,
+    pub(crate) initialization: SetupLock,
     pub(crate) polymorphic_methods: PolymorphicMethods,
     pub(crate) strings: InternTable,
     pub(crate) errors: ErrorReserve,
@@ -129,7 +130,7 @@ impl Vm {
             boot_class_path: BootClassPath::open(&options)?,
             primitives: Default::default(),
             constraints: Constraints::default(),
-            initialization: InitializationLock::default(),
+            initialization: SetupLock::default(),
             polymorphic_methods: PolymorphicMethods::default(),
             strings: InternTable::default(),
             errors: ErrorReserve::default(),

@@ -43,7 +43,8 @@ fn declare_support(thread: &mut Thread) -> Java<()> {
     const fn flag(name: &'static str) -> KnownField<bool> {
         KnownField::new("sun/management/VMManagementImpl", name)
     }
-    static SUPPORTED: [KnownField<bool>; 5] = [
+    static SUPPORTED: [KnownField<bool>; 6] = [
+        flag("threadContentionMonitoringSupport"),
         flag("currentThreadCpuTimeSupport"),
         flag("otherThreadCpuTimeSupport"),
         flag("objectMonitorUsageSupport"),

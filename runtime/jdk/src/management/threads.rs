@@ -5,10 +5,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use tenure_threads::ThreadHandle;
 use tenure_vm::known::OBJECT;
 use tenure_vm::{
     Awaited, Detail, Handle, Java, KnownClass, KnownField, KnownMethod, NativeTable, Snapshot, Thread, ThreadRecord,
-    ThreadSnapshot, Value, natives, vm,
+    ThreadSnapshot, natives, vm,
 };
 
 use crate::natives::{always, live_threads, nothing, read_clock, trace_elements};
@@ -28,6 +29,8 @@ pub(super) const NATIVES: NativeTable = natives! {
         "getThreadAllocatedMemory0" "(J)J" => measure_one::<ALLOCATED>,
         "getThreadAllocatedMemory1" "([J[J)V" => measure_each::<ALLOCATED>,
         "getTotalThreadAllocatedMemory" "()J" => total_allocated,
+        "setThreadContentionMonitoringEnabled0" "(Z)V" => set_timing,
+        "resetContentionTimes0" "(J)V" => reset_times,
         // These cost nothing to keep, so only the bean needs to know that they are off.
         "setThreadCpuTimeEnabled0" "(Z)V" => nothing,
         "setThreadAllocatedMemoryEnabled0" "(Z)V" => nothing,
@@ -35,6 +38,7 @@ pub(super) const NATIVES: NativeTable = natives! {
     "sun/management/VMManagementImpl" {
         "isThreadCpuTimeEnabled" "()Z" => always::<true>,
         "isThreadAllocatedMemoryEnabled" "()Z" => always::<true>,
+        "isThreadContentionMonitoringEnabled" "()Z" => is_timing,
         "getLiveThreadCount" "()I" => live_count,
         "getDaemonThreadCount" "()I" => daemon_count,
         "getPeakThreadCount" "()I" => peak_count,
@@ -56,15 +60,30 @@ fn daemon_count(thread: &mut Thread) -> Java<i32> {
 }
 
 fn peak_count(_: &mut Thread) -> Java<i32> {
-    Ok(vm().thread_group().counts().peak as i32)
+    Ok(vm().peak_threads() as i32)
 }
 
 fn started_count(_: &mut Thread) -> Java<i64> {
-    Ok(vm().thread_group().counts().started as i64)
+    Ok(vm().started_threads() as i64)
 }
 
 fn reset_peak(_: &mut Thread) -> Java<()> {
-    vm().thread_group().reset_peak();
+    vm().reset_peak_threads();
+    Ok(())
+}
+
+fn set_timing(_: &mut Thread, enabled: bool) -> Java<()> {
+    ThreadHandle::time_waits(enabled);
+    Ok(())
+}
+
+fn is_timing(_: &mut Thread) -> Java<bool> {
+    Ok(ThreadHandle::times_waits())
+}
+
+/// The class library only ever asks this for all threads.
+fn reset_times(_: &mut Thread) -> Java<()> {
+    vm().threads().iter().for_each(|record| record.handle().reset_times());
     Ok(())
 }
 
@@ -139,21 +158,21 @@ fn info(thread: &mut Thread, snapshot: &Snapshot, subject: &ThreadSnapshot) -> J
          [Ljava/lang/Object;)V",
     );
     const IN_NATIVE_CODE: i32 = 0x40_0000;
-    const NOT_TIMED: Value = Value::Long(-1);
     let owned = &subject.monitors;
     let monitors: Vec<_> = owned.iter().map(|monitor| Some(monitor.object)).collect();
     let depths: Vec<_> = owned.iter().map(|monitor| monitor.depth.map_or(-1, |depth| depth as i32)).collect();
     let synchronizers: Vec<_> = subject.synchronizers.iter().copied().map(Some).collect();
     let handle = subject.record.handle();
+    let [blocked, waited] = handle.times().map_or([-1; 2], |times| times.map(|time| time.as_millis() as i64));
     let arguments = [
         subject.object.into(),
         (subject.status | if subject.in_native_code { IN_NATIVE_CODE } else { 0 }).into(),
         subject.awaited.map(Awaited::object).into(),
         subject.owner.map(|owner| snapshot.threads[owner].object).into(),
         (handle.blocked_count() as i64).into(),
-        NOT_TIMED,
+        blocked.into(),
         (handle.waited_count() as i64).into(),
-        NOT_TIMED,
+        waited.into(),
         trace_elements(thread, &subject.frames)?.into(),
         thread.new_array_of(&OBJECT, &monitors)?.into(),
         thread.new_primitive_array(&depths)?.into(),

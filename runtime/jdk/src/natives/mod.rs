@@ -91,7 +91,7 @@ pub(crate) fn string_array<T: AsRef<str>>(thread: &mut Thread, texts: &[T]) -> J
 }
 
 fn optional_string(thread: &mut Thread, text: Option<&Utf8>) -> Java<Option<Handle>> {
-    text.map(|text| thread.new_string_utf8(text)).transpose()
+    text.map(|text| thread.intern_utf8(text)).transpose()
 }
 
 /// The name of a class or package with slashes in place of its dots.

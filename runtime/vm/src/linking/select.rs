@@ -3,7 +3,7 @@
 use tenure_classfile::Access;
 
 use super::describe_method;
-use crate::method_area::{Selector, SelectorCache};
+use crate::method_area::Selector;
 use crate::{Class, Exception, Java, Method, Thread, Throw};
 
 impl Thread {
@@ -40,7 +40,7 @@ impl Thread {
         if target.is_abstract() {
             return Err(self.throw_abstract(receiver, resolved));
         }
-        SelectorCache::remember(self, receiver, selector, target)?;
+        self.remember_selection(receiver, selector, target)?;
         Ok(target)
     }
 

@@ -4,7 +4,7 @@ use tenure_classfile::{Access, Utf8};
 
 use crate::known::{CLONEABLE, OBJECT};
 use crate::object::array_base;
-use crate::{Class, ClassKind, ClassState, Exception, Java, KnownClass, Primitive, Thread, vm};
+use crate::{Class, ClassKind, Exception, Java, KnownClass, Primitive, Thread, vm};
 
 const MAX_DIMENSIONS: usize = 255;
 
@@ -36,7 +36,6 @@ impl Thread {
         class.access = component.access & Access::PUBLIC | Access::FINAL | Access::ABSTRACT;
         class.vtable = object.vtable;
         class.fields_end = array_base(component.value_size());
-        class.advance(ClassState::Initialized);
         let interfaces = [CLONEABLE.get(self)?, SERIALIZABLE.get(self)?];
         self.store_supertypes(&mut class, Some(object), &interfaces)?;
         class.shape = Some(self.define_array_shape(&class)?);
@@ -57,7 +56,6 @@ impl Thread {
     pub(crate) fn create_primitive_class(&mut self, primitive: Primitive) -> Java<&'static Class> {
         let (group, name) = (vm().boot_loader().group(), Utf8::new(primitive.name().as_bytes()));
         let class = Class::blank(name, ClassKind::Primitive(primitive), group, OBJECT.get(self)?.package);
-        class.advance(ClassState::Initialized);
         let class = &*self.store(group, class)?;
         self.create_mirror(class, None, None)?;
         Ok(class)

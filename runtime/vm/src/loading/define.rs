@@ -3,15 +3,15 @@
 //! Everything that can be wrong with the bytes or the supertypes is found before the arena is touched, so that a
 //! definition that fails again and again costs no Metaspace.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use tenure_classfile::{Access, Checks, ClassFile, ConstantPool, FormatErrorKind, Utf8};
 
 use super::layout::{self, HEADER_SIZE};
 use super::vtable::{self, Slot};
 use crate::known::{CLASS, OBJECT};
-use crate::method_area::{Resolution, RuntimePool};
+use crate::method_area::{OnceRef, Resolution, RuntimePool};
 use crate::{Class, ClassGroup, ClassKind, Exception, Handle, Java, Loader, Method, Package, Thread, Verification, vm};
 
 /// A request to define a class.
@@ -99,6 +99,12 @@ impl Thread {
             self.check_name(definition, file.name)?;
             if let Some(existing) = loader.find(file.name) {
                 return self.duplicate(definition, existing);
+            }
+            if let Some(other) = vm().constraints.agreed_class(loader, file.name) {
+                return match loader.find(file.name) {
+                    Some(existing) => self.duplicate(definition, existing),
+                    None => Err(self.throw_disagreement(loader, other)),
+                };
             }
         }
         let supertypes = self.resolve_supertypes(definition, file, in_image.is_some())?;
@@ -205,12 +211,7 @@ impl Thread {
         index.sort_unstable();
         let slots = match is_interface {
             true => Vec::new(),
-            false => vtable::build(superclass, supertypes.package, &mut methods, &index).map_err(|method| {
-                let (name, holder) = (file.name.dotted(), method.class());
-                let message =
-                    format!("class {name} overrides final method {holder}.{}{}", method.name(), method.descriptor());
-                self.throw(Exception::IncompatibleClassChange, message)
-            })?,
+            false => vtable::build(superclass, supertypes.package, &mut methods, &index),
         };
         let methods = &*self.store_slice(group, methods)?;
         class.methods = methods;
@@ -223,8 +224,7 @@ impl Thread {
 
         let offsets = self.store_slice(group, file.pool_offsets.iter().copied())?;
         let symbols = ConstantPool::new(file.bytes, offsets);
-        class.pool =
-            RuntimePool::new(symbols, self.store_slice(group, (0..symbols.len()).map(|_| AtomicUsize::new(0)))?);
+        class.pool = RuntimePool::new(symbols, self.store_slice(group, (0..symbols.len()).map(|_| OnceRef::new()))?);
 
         // An empty `finalize` needs no call.
         class.finalizable = match class.declared_method(Utf8::new(b"finalize"), Utf8::new(b"()V")) {
@@ -259,6 +259,11 @@ impl Thread {
         if CLASS.peek().is_some() {
             let class_data = definition.hidden.and_then(|options| options.class_data);
             let mirror = self.create_mirror(class, definition.protection_domain, class_data)?;
+            // The host may be a hidden class that nothing else refers to.
+            if let Some(host) = class.nest_host.get().filter(|host| host.is_hidden()) {
+                let host = self.mirror(host);
+                self.retain_with_class(class, host)?;
+            }
             match anchor {
                 Some(anchor) => self.retain_with_class(class, anchor)?,
                 None if !class.group.is_permanent() => self.retain_with_loader(class.loader, mirror)?,

@@ -1,73 +1,46 @@
 //! Class initialisation (JVMS 5.5).
-//!
-//! The specification's per-class lock is one lock and one condition for all classes: it is held for a few instructions,
-//! and threads seldom wait.
 
-use std::sync::atomic::Ordering::Relaxed;
-
-use tenure_alloc::sync::{Condvar, Mutex};
 use tenure_classfile::{Constant, Utf8};
+use tenure_threads::publish::Stage;
 
 use crate::{Class, ClassState, Exception, Handle, Java, KnownClass, KnownField, KnownMethod, Thread, Value, vm};
 
 /// An `ExceptionInInitializerError` that tells how the class's initialisation failed.
 static ERROR: KnownField<Option<Handle>> = KnownField::new("java/lang/Class", "initializationError");
 
-/// Guards each change of a class into or out of [`ClassState::Initializing`].
-#[derive(Default)]
-pub(crate) struct InitializationLock {
-    lock: Mutex<()>,
-    finished: Condvar,
-}
-
-impl InitializationLock {
-    /// Claims `class` for `thread` if nobody has begun it. Otherwise gives its state.
-    fn claim(&self, class: &Class, thread: usize) -> Result<(), ClassState> {
-        let _guard = self.lock.lock();
-        match class.state() {
-            ClassState::Linked => {
-                // Relaxed: a thread only ever compares it with its own number.
-                class.initializer.store(thread, Relaxed);
-                class.advance(ClassState::Initializing);
-                Ok(())
-            }
-            state => Err(state),
-        }
-    }
-
-    fn wait(&self, class: &Class) {
-        let mut guard = self.lock.lock();
-        while class.state() == ClassState::Initializing {
-            self.finished.wait(&mut guard);
-        }
-    }
-
-    fn finish(&self, class: &Class, state: ClassState) {
-        let _guard = self.lock.lock();
-        class.advance(state);
-        self.finished.notify_all();
-    }
+/// Whether `interface` has still to be initialised along with a class that implements it.
+fn awaits_implementor(interface: &Class) -> bool {
+    interface.state() != ClassState::Initialized
+        && interface.methods.iter().any(|method| !method.is_abstract() && !method.is_static())
 }
 
 impl Thread {
     /// Links and initialises `class`, unless that is done or this thread is doing it.
     #[inline]
     pub fn initialize(&mut self, class: &'static Class) -> Java<()> {
-        match class.state() {
-            ClassState::Initialized => Ok(()),
-            ClassState::Initializing if class.initializer.load(Relaxed) == self.number() => Ok(()),
-            _ => self.scope(|thread| thread.initialize_slowly(class)),
+        if class.setup.is_usable_by(|| self.number()) {
+            return Ok(());
         }
+        self.scope(|thread| thread.initialize_slowly(class))
     }
 
     #[cold]
     fn initialize_slowly(&mut self, class: &'static Class) -> Java<()> {
+        // An overflow from here on would leave the class erroneous for ever, so it is better had now.
+        self.check_native_stack()?;
         self.link(class)?;
+        self.initialize_linked(class)
+    }
+
+    fn initialize_linked(&mut self, class: &'static Class) -> Java<()> {
+        if class.setup.is_usable_by(|| self.number()) {
+            return Ok(());
+        }
         let lock = &vm().initialization;
-        while let Err(state) = lock.claim(class, self.number()) {
-            match state {
-                ClassState::Initializing => self.await_initializer(class, || lock.wait(class)),
-                ClassState::Erroneous => return Err(self.throw_erroneous(class)),
+        while let Err(stage) = lock.claim(&class.setup, self.number()) {
+            match stage {
+                Stage::Running => self.await_initializer(class, || lock.wait(&class.setup)),
+                Stage::Failed => return Err(self.throw_erroneous(class)),
                 _ => return Ok(()),
             }
         }
@@ -76,7 +49,7 @@ impl Thread {
             self.remember_failure(class, exception);
             self.wrap_unless_error(exception)
         });
-        lock.finish(class, if outcome.is_ok() { ClassState::Initialized } else { ClassState::Erroneous });
+        lock.finish(&class.setup, outcome.is_ok());
         outcome
     }
 
@@ -94,7 +67,8 @@ impl Thread {
             self.set_field(None, field, value);
         }
         if !class.is_interface() {
-            class.superclass().map_or(Ok(()), |superclass| self.initialize(superclass))?;
+            self.check_native_reserve()?;
+            class.superclass().map_or(Ok(()), |superclass| self.initialize_linked(superclass))?;
             self.initialize_interfaces_with_defaults(class)?;
         }
         match class.declared_method(Utf8::new(b"<clinit>"), Utf8::new(b"()V")).filter(|method| method.is_static()) {
@@ -104,13 +78,14 @@ impl Thread {
     }
 
     fn initialize_interfaces_with_defaults(&mut self, class: &'static Class) -> Java<()> {
-        self.check_native_stack()?;
+        self.check_native_reserve()?;
         for &interface in class.interfaces {
-            self.initialize_interfaces_with_defaults(interface)?;
-            if interface.state() != ClassState::Initialized
-                && interface.methods.iter().any(|method| !method.is_abstract() && !method.is_static())
-            {
-                self.initialize(interface)?;
+            // Without this test, a lattice of interfaces would be walked once for each path through it.
+            if interface.all_interfaces.iter().any(|above| awaits_implementor(above)) {
+                self.initialize_interfaces_with_defaults(interface)?;
+            }
+            if awaits_implementor(interface) {
+                self.initialize_linked(interface)?;
             }
         }
         Ok(())

@@ -21,7 +21,7 @@ impl Thread {
         if !class.loader().is_boot() {
             self.constrain_overrides(class)?;
         }
-        class.advance(ClassState::Linked);
+        class.setup.make_ready();
         Ok(())
     }
 

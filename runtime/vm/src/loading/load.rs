@@ -108,14 +108,6 @@ impl Thread {
             let mirror = self.mirror(class);
             self.retain_with_loader(loader, mirror)?;
         }
-        vm().constraints.record(loader, class).map_err(|other| {
-            let message = format!(
-                "loader constraint violation: loader {} wants to load class {class}. A different class with the same \
-                 name was previously loaded by {}.",
-                loader.describe(self),
-                other.loader().describe(self),
-            );
-            self.throw(Exception::Linkage, message)
-        })
+        vm().constraints.record(loader, class).map_err(|other| self.throw_disagreement(loader, other))
     }
 }

@@ -14,6 +14,5 @@ mod vtable;
 pub(crate) use boot_path::BootClassPath;
 pub(crate) use constraints::Constraints;
 pub use define::{Definition, HiddenOptions};
-pub(crate) use initialize::InitializationLock;
 pub(crate) use layout::reference_offsets;
 pub(crate) use vtable::can_override;

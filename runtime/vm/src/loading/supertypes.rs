@@ -2,8 +2,8 @@
 
 use tenure_classfile::{Access, ClassFile, Utf8};
 
-use super::Definition;
 use super::define::Supertypes;
+use super::{Definition, vtable};
 use crate::linking::class_access;
 use crate::{Class, Exception, Java, Thread};
 
@@ -43,6 +43,13 @@ impl Thread {
             let roles = superclass.iter().map(|class| (class, false));
             for (supertype, as_interface) in roles.chain(supertypes.interfaces.iter().map(|class| (class, true))) {
                 self.check_supertype(file, &supertypes, supertype, as_interface)?;
+            }
+            let inherits = superclass.filter(|_| !file.access.contains(Access::INTERFACE));
+            if let Some(method) = inherits.and_then(|class| vtable::overridden_final(class, package, &file.methods)) {
+                let (name, holder) = (file.name.dotted(), method.class());
+                let message =
+                    format!("class {name} overrides final method {holder}.{}{}", method.name(), method.descriptor());
+                return Err(self.throw(Exception::IncompatibleClassChange, message));
             }
         }
         Ok(supertypes)

@@ -1,12 +1,11 @@
 //! A loaded class, interface, array class or primitive type.
 
 use std::fmt::{self, Display};
-use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicU8, AtomicUsize};
 use std::{iter, ptr};
 
 use tenure_classfile::{Access, Attributes, ConstantPool, FieldType, Utf8, Version};
 use tenure_gc::ShapeId;
+use tenure_threads::publish::Setup;
 
 use super::{ClassGroup, Field, Loader, Method, Module, OnceRef, Package, RuntimePool, Selector, SelectorCache};
 use crate::object::RootSlot;
@@ -112,9 +111,8 @@ pub struct Class {
     /// Whether it is one of the JDK's generated accessors, which no access check applies to.
     pub(crate) magic_accessor: bool,
     pub(crate) finalizable: bool,
-    pub(crate) state: AtomicU8,
-    /// Identifies the thread that is initialising it.
-    pub(crate) initializer: AtomicUsize,
+    /// Its initialisation, which is ready once it is linked.
+    pub(crate) setup: Setup,
 
     pub(crate) loader: &'static Loader,
     pub(crate) group: &'static ClassGroup,
@@ -165,8 +163,11 @@ impl Class {
             needs_verification: false,
             magic_accessor: false,
             finalizable: false,
-            state: AtomicU8::new(ClassState::Loaded as u8),
-            initializer: AtomicUsize::new(0),
+            setup: if matches!(kind, ClassKind::Array(_) | ClassKind::Primitive(_)) {
+                Setup::done()
+            } else {
+                Setup::default()
+            },
             loader: package.module().loader(),
             group,
             package,
@@ -314,12 +315,7 @@ impl Class {
     #[inline]
     pub fn state(&self) -> ClassState {
         use ClassState::*;
-        // Acquire: pairs with `advance`, so whoever sees Initialized sees the statics that <clinit> wrote.
-        [Loaded, Linked, Initializing, Initialized, Erroneous][usize::from(self.state.load(Acquire))]
-    }
-
-    pub(crate) fn advance(&self, state: ClassState) {
-        self.state.fetch_max(state as u8, Release);
+        [Loaded, Linked, Initializing, Initialized, Erroneous][self.setup.stage() as usize]
     }
 
     /// The method that it declares with this name and descriptor.

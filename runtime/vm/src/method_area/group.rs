@@ -53,6 +53,11 @@ impl ClassGroup {
         self.permanent
     }
 
+    /// Whether a collection has found its classes unreachable.
+    pub(crate) fn is_dead(&self) -> bool {
+        self.anchor.as_ref().is_some_and(Global::is_cleared)
+    }
+
     /// The loader whose group it is, unless it is that of one hidden class.
     pub fn loader(&self) -> Option<&Loader> {
         self.loader.as_ref()
@@ -130,12 +135,8 @@ impl Metaspace {
     /// Calls `visit` on each group that is not known to be dead. It must not reach a safepoint.
     pub fn for_each_group(&self, visit: impl FnMut(&ClassGroup)) {
         let groups = self.groups.lock();
-        groups.iter().map(|group| &**group).filter(|group| !is_dead(group)).for_each(visit);
+        groups.iter().map(|group| &**group).filter(|group| !group.is_dead()).for_each(visit);
     }
-}
-
-fn is_dead(group: &ClassGroup) -> bool {
-    group.anchor.as_ref().is_some_and(Global::is_cleared)
 }
 
 impl Thread {
@@ -143,22 +144,28 @@ impl Thread {
     pub fn collect(&mut self, cause: Cause) {
         self.mutator_mut().collect_full(cause);
         self.unload_dead_classes();
-        self.replenish_errors();
     }
 
-    /// Frees the classes that the last full collection found unreachable, if no thread has done so yet.
+    /// Frees the classes that the last full collection found unreachable, and refills the reserve of errors, if no
+    /// thread has done so yet.
+    #[inline]
     pub fn unload_dead_classes(&mut self) {
-        let metaspace = &vm().metaspace;
         let collections = vm().heap().collections(PauseKind::Full);
         // Relaxed: a stale value only costs taking the lock.
-        if metaspace.swept_after.load(Relaxed) == collections {
-            return;
+        if vm().metaspace.swept_after.load(Relaxed) != collections {
+            self.sweep_groups(collections);
+            self.replenish_errors();
         }
+    }
+
+    #[cold]
+    fn sweep_groups(&self, collections: u64) {
+        let metaspace = &vm().metaspace;
         // Held throughout, so that a thread that is short of Metaspace waits for the memory to come back.
         let mut groups = metaspace.groups.lock();
-        let dead: Vec<_> = groups.extract_if(.., |group| is_dead(group)).collect();
+        let dead: Vec<_> = groups.extract_if(.., |group| group.is_dead()).collect();
         if !dead.is_empty() {
-            vm().constraints.forget(is_dead);
+            vm().constraints.forget_dead();
         }
         for group in &dead {
             let contents = mem::take(&mut *group.lock());

@@ -1,11 +1,9 @@
 //! The run-time constant pool: what each symbolic reference of a class has resolved to.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
-use std::sync::atomic::{AtomicU32, AtomicUsize};
-
 use tenure_classfile::ConstantPool;
+use tenure_threads::publish::GrowingList;
 
-use super::{Class, Field, Method};
+use super::{Class, Field, Method, OnceRef};
 
 /// The outcome of resolving one constant.
 #[derive(Clone, Copy)]
@@ -25,26 +23,24 @@ const TAG_MASK: usize = (1 << TAG_BITS) - 1;
 /// The symbolic constants of a class, and one word for the resolution of each.
 pub(crate) struct RuntimePool {
     pub symbols: ConstantPool<'static>,
-    /// Zero, or a [`Resolution`] with its variant in the low bits.
-    resolutions: &'static [AtomicUsize],
-    /// How many resolved references the mirror holds.
-    pub reference_count: AtomicU32,
+    /// Each [`Resolution`] as an address, with its variant in the low bits.
+    resolutions: &'static [OnceRef<()>],
+    /// The resolved references, whose table is in the mirror.
+    pub references: GrowingList,
 }
 
 impl RuntimePool {
-    pub fn new(symbols: ConstantPool<'static>, resolutions: &'static [AtomicUsize]) -> Self {
-        Self { symbols, resolutions, reference_count: AtomicU32::new(0) }
+    pub fn new(symbols: ConstantPool<'static>, resolutions: &'static [OnceRef<()>]) -> Self {
+        Self { symbols, resolutions, references: GrowingList::default() }
     }
 
     pub fn get(&self, index: u16) -> Option<Resolution> {
-        // Acquire: pairs with `settle`, which publishes what the word leads to.
-        let word = self.resolutions[usize::from(index)].load(Acquire);
+        let word = &raw const *self.resolutions[usize::from(index)].get()? as usize;
         let (address, number) = (word & !TAG_MASK, (word >> TAG_BITS) as u32);
         // SAFETY: `settle` made the word from a reference of the type that its tag names, to metadata that this class
         // keeps loaded (M2).
         Some(unsafe {
             match word & TAG_MASK {
-                0 => return None,
                 1 => Resolution::Class(&*(address as *const Class)),
                 2 => Resolution::Field(&*(address as *const Field)),
                 3 => Resolution::Method(&*(address as *const Method)),
@@ -63,7 +59,8 @@ impl RuntimePool {
             Resolution::Object(number) => (number as usize) << TAG_BITS | 4,
             Resolution::Failed(number) => (number as usize) << TAG_BITS | 5,
         };
-        let _ = self.resolutions[usize::from(index)].compare_exchange(0, word, AcqRel, Acquire);
+        // SAFETY: the tag keeps the word from being zero, and `()` is valid at any other address.
+        self.resolutions[usize::from(index)].publish(unsafe { &*(word as *const ()) });
         self.get(index).unwrap_or(resolution)
     }
 }

@@ -4,9 +4,11 @@
 //! an open-addressed table, what each selector has selected. So a call costs the same however many receiver classes its
 //! site sees. A table only holds selectors of its class's own interfaces, which outlive the class.
 
-use std::{iter, ptr};
+use std::iter;
 
-use super::{Class, Method, OnceRef};
+use tenure_threads::publish::{GrowingMap, MapEntry, MapKey, MapTable};
+
+use super::{Class, Method};
 use crate::{Java, Thread};
 
 /// An interface and a method resolved in it. There is one for each such pair.
@@ -41,80 +43,29 @@ impl Selector {
     }
 }
 
-#[derive(Default)]
-struct Entry {
-    selector: OnceRef<Selector>,
-    target: OnceRef<Method>,
-}
-
-/// A power of two of entries, at most half of them in use.
-struct Table(&'static [Entry]);
-
-impl Table {
-    /// The entry of `selector`, or else the empty one where it belongs.
+impl MapKey for Selector {
     #[inline(always)]
-    fn probe(&self, selector: &Selector) -> (&'static Entry, bool) {
-        let mut index = selector.method.hash as usize;
-        loop {
-            // SAFETY: the length is a power of two, so the mask keeps the index below it.
-            let entry = unsafe { self.0.get_unchecked(index & (self.0.len() - 1)) };
-            match entry.selector.get() {
-                Some(other) if ptr::eq(other, selector) => return (entry, true),
-                Some(_) => index += 1,
-                None => return (entry, false),
-            }
-        }
-    }
-
-    fn insert(&self, selector: &'static Selector, target: &'static Method) {
-        let (entry, _) = self.probe(selector);
-        // The target comes first: a reader that finds the selector then finds its target.
-        entry.target.replace(target);
-        entry.selector.replace(selector);
-    }
-
-    fn pairs(&self) -> impl Iterator<Item = (&'static Selector, &'static Method)> + use<> {
-        self.0.iter().filter_map(|entry| entry.selector.get().zip(entry.target.get()))
+    fn hash(&self) -> usize {
+        self.method.hash as usize
     }
 }
 
-/// What each selector has selected in one receiver class. Readers take no lock.
-#[derive(Default)]
-pub(crate) struct SelectorCache(OnceRef<Table>);
+/// What each selector has selected in one receiver class.
+pub(crate) type SelectorCache = GrowingMap<Selector, Method>;
 
-impl SelectorCache {
-    #[inline(always)]
-    pub fn get(&self, selector: &Selector) -> Option<&'static Method> {
-        let (entry, found) = self.0.get()?.probe(selector);
-        if found { entry.target.get() } else { None }
-    }
-
+impl Thread {
     /// Remembers that `selector` selects `target` in `class`.
-    pub fn remember(
-        thread: &mut Thread,
+    pub(crate) fn remember_selection(
+        &mut self,
         class: &'static Class,
         selector: &'static Selector,
         target: &'static Method,
     ) -> Java<()> {
-        let cache = &class.selections.0;
-        loop {
-            let capacity = {
-                let _guard = class.group.lock();
-                match cache.get() {
-                    Some(table) if table.pairs().count() < table.0.len() / 2 => {
-                        table.insert(selector, target);
-                        return Ok(());
-                    }
-                    table => table.map_or(4, |table| table.0.len() * 4),
-                }
-            };
-            let entries = thread.store_slice(class.group, (0..capacity).map(|_| Entry::default()))?;
-            let larger = &*thread.store(class.group, Table(entries))?;
-            let _guard = class.group.lock();
-            if cache.get().is_none_or(|table| table.0.len() < capacity) {
-                cache.get().into_iter().flat_map(Table::pairs).for_each(|(key, value)| larger.insert(key, value));
-                cache.replace(larger);
-            }
+        let mut spare = None;
+        while let Err(capacity) = class.selections.insert(selector, target, spare) {
+            let entries = self.store_slice(class.group, (0..capacity).map(|_| MapEntry::default()))?;
+            spare = Some(&*self.store(class.group, MapTable::new(entries))?);
         }
+        Ok(())
     }
 }

@@ -4,9 +4,9 @@
 //! and the loader retains the mirrors of its classes. Mirrors are born old, so young collections never see them.
 
 use std::ptr;
-use std::sync::atomic::Ordering::Relaxed;
 
-use tenure_gc::{Bytes, ObjRef, Strength};
+use tenure_gc::{Bytes, ObjRef, Slot, Strength};
+use tenure_threads::publish::ListStorage;
 
 use super::{RawObject, RootSlot};
 use crate::known::{CLASS, OBJECT};
@@ -54,7 +54,7 @@ pub(crate) unsafe fn class_behind(mirror: ObjRef) -> &'static Class {
 pub(crate) fn resolved_reference(mirror: &RootSlot, index: u32) -> Option<ObjRef> {
     // SAFETY: the field is null or an `Object[]`.
     unsafe {
-        let table = mirror.get().load::<Option<ObjRef>>(RESOLVED.field().offset())?;
+        let table = mirror.get().place(RESOLVED.field().offset()).slot().load()?;
         table.element::<u32>(index as i32)?.slot().load()
     }
 }
@@ -89,8 +89,9 @@ impl Thread {
         bind_shape(shape, java_lang_class);
         // SAFETY: the size is that of the shape, and the reference is rooted at once.
         let outcome = unsafe { self.mutator_mut().allocate_old(shape, Bytes(size as usize), None) };
-        let mirror = self.root_new(outcome)?;
-        self.set(mirror, &VM_CLASS, ptr::from_ref(class) as i64);
+        // SAFETY: it is a mirror. No safepoint may come before it knows its class.
+        let bind = |mirror: &ObjRef| unsafe { mirror.place(VM_CLASS.field().offset()) }.store(ptr::from_ref(class));
+        let mirror = self.root_new(outcome.inspect(bind))?;
         self.set(mirror, &LOADER, class.loader().object(self));
         self.set(mirror, &MODULE, class.module().object(self));
         self.set(mirror, &COMPONENT, class.component().map(|component| self.mirror(component)));
@@ -145,27 +146,52 @@ impl Thread {
     }
 
     /// Appends `object` to the resolved references of `class`, and returns its index.
-    ///
-    /// A full table is replaced by a longer copy. A reader learns an index only after the table that has it is in place.
     pub(crate) fn add_resolved_reference(&mut self, class: &'static Class, object: Option<Handle>) -> Java<u32> {
         let (mirror, mut spare) = (self.mirror(class), None);
         loop {
-            let guard = class.group.lock();
-            // Relaxed: the lock orders it.
-            let count = class.pool.reference_count.load(Relaxed) as usize;
-            let current = self.get(mirror, &RESOLVED);
-            if let Some(table) = [current, spare].into_iter().flatten().find(|&table| self.array_length(table) > count)
-            {
-                if let Some(full) = current.filter(|_| !self.same(current, Some(table))) {
-                    (0..count)
-                        .for_each(|at| self.scope(|thread| thread.set_element(table, at, thread.element(full, at))));
-                }
-                self.set_element(table, count, object);
-                self.set(mirror, &RESOLVED, Some(table));
-                return Ok(class.pool.reference_count.fetch_add(1, Relaxed));
+            let storage = ResolvedReferences { thread: self, mirror };
+            match class.pool.references.push(&storage, object.map(Handle::raw), spare) {
+                Ok(index) => return Ok(index),
+                Err(capacity) => spare = Some(self.collect_array(&OBJECT, 0..capacity, |_, _| Ok(None))?),
             }
-            drop(guard);
-            spare = Some(self.collect_array(&OBJECT, 0..(count * 2).max(5), |_, _| Ok(None))?);
         }
+    }
+}
+
+/// The table of resolved references in a mirror. The borrow keeps the thread from a safepoint.
+struct ResolvedReferences<'t> {
+    thread: &'t Thread,
+    mirror: Handle,
+}
+
+impl ResolvedReferences<'_> {
+    fn slot(table: Handle, index: usize) -> Slot {
+        // SAFETY: each table is an `Object[]`.
+        unsafe { table.raw().element::<u32>(index as i32) }.expect("the list keeps within its table").slot()
+    }
+}
+
+impl ListStorage for ResolvedReferences<'_> {
+    type Table = Handle;
+    type Item = Option<ObjRef>;
+
+    fn installed(&self) -> Option<Handle> {
+        self.thread.get(self.mirror, &RESOLVED)
+    }
+
+    fn install(&self, table: Handle) {
+        self.thread.set(self.mirror, &RESOLVED, Some(table));
+    }
+
+    fn capacity(&self, table: Handle) -> usize {
+        self.thread.array_length(table)
+    }
+
+    fn get(&self, table: Handle, index: usize) -> Self::Item {
+        Self::slot(table, index).load()
+    }
+
+    fn set(&self, table: Handle, index: usize, item: Self::Item) {
+        self.thread.mutator().write(Self::slot(table, index), item);
     }
 }

@@ -1,7 +1,7 @@
 //! `StackOverflowError` and `OutOfMemoryError`, which must be thrown with no stack or no heap to spare.
 //!
 //! Neither runs a constructor. An `OutOfMemoryError` is taken from a small reserve that has room for a stack trace, and
-//! that is topped up when the heap has room again. Once the reserve is empty, one shared error with no trace serves.
+//! that is topped up whenever the heap has room again. While the reserve is empty, one shared error with no trace serves.
 
 use parking_lot::Mutex;
 use tenure_classfile::Utf8;
@@ -12,6 +12,8 @@ use crate::{Exception, Handle, Java, Thread, Throw, vm};
 
 const RESERVED_ERRORS: usize = 4;
 const RESERVED_FRAMES: usize = 64;
+/// How much of the reserve for C the VM's own short recursions may take.
+const NATIVE_OVERDRAFT: usize = 32 << 10;
 
 /// What has run out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,23 +78,33 @@ impl Thread {
         Ok(())
     }
 
-    /// Refills the reserve after a full collection, if that has left the old generation at least half empty.
+    /// Refills the reserve if the heap has room to spare.
     pub(crate) fn replenish_errors(&mut self) {
-        let (old, errors) = (vm().heap().usage().old, &vm().errors);
-        let wanted = errors.spare.lock().len() < RESERVED_ERRORS && !errors.shared.lock().is_empty();
-        if wanted && old.used < old.max / 2 && self.pending().is_none() {
+        let errors = &vm().errors;
+        let wanted = errors.spare.lock().len() < RESERVED_ERRORS && errors.shared.lock().len() == Shortage::ALL.len();
+        let has_room = || {
+            let old = vm().heap().usage().old;
+            old.used < old.max - old.max / 8
+        };
+        if wanted && !self.refilling_errors && self.pending().is_none() && has_room() {
+            self.refilling_errors = true;
             self.scope(|thread| thread.top_up_errors().unwrap_or_else(|throw| thread.discard(throw)));
+            self.refilling_errors = false;
         }
     }
 
     /// Throws `OutOfMemoryError`.
     #[cold]
     pub fn throw_out_of_memory(&mut self, shortage: Shortage) -> Throw {
-        vm().host.out_of_memory(self, shortage);
+        // A failure to refill the reserve is not the program's, and is thrown away.
+        if !self.refilling_errors {
+            vm().host.out_of_memory(self, shortage);
+            self.replenish_errors();
+        }
         let errors = &vm().errors;
         let shared = errors.shared.lock().get(shortage as usize).and_then(|global| self.upgrade(global));
         let Some(shared) = shared else { vm().host.abort_boot(shortage) };
-        let spare = errors.spare.lock().pop();
+        let spare = errors.spare.lock().pop_if(|_| !self.refilling_errors);
         let Some(error) = spare.and_then(|global| self.upgrade(&global)) else { return self.throw_object(shared) };
         self.set(error, &MESSAGE, self.get(shared, &MESSAGE));
         self.fill_reserved_stack_trace(error);
@@ -111,11 +123,18 @@ impl Thread {
     /// Throws `StackOverflowError` if only the reserve for C is left of the native stack.
     #[inline]
     pub fn check_native_stack(&mut self) -> Java<()> {
+        self.check_native_limit(self.bounds.native.start.0)
+    }
+
+    /// The same check for a step that should not fail once [`check_native_stack`](Self::check_native_stack) has let the
+    /// whole begin. It fails only for an absurdly deep recursion.
+    pub(crate) fn check_native_reserve(&mut self) -> Java<()> {
+        self.check_native_limit(self.bounds.native.start.0 - NATIVE_OVERDRAFT)
+    }
+
+    #[inline(always)]
+    fn check_native_limit(&mut self, limit: usize) -> Java<()> {
         let marker = 0u8;
-        if (&raw const marker as usize) < self.bounds.native.start.0 {
-            Err(self.throw_stack_overflow())
-        } else {
-            Ok(())
-        }
+        if (&raw const marker as usize) < limit { Err(self.throw_stack_overflow()) } else { Ok(()) }
     }
 }

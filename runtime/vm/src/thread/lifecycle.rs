@@ -108,15 +108,16 @@ impl Thread {
 
     fn bring_to_life(&self, record: &Arc<ThreadRecord>, object: Handle) {
         record.object.get_or_init(|| self.new_global(object, Strength::Strong));
-        vm().threads.0.write().insert(record.number(), record.clone());
+        vm().threads.add(record.clone());
         self.set(object, &EETOP, record.number() as i64);
         self.set(object, &STATUS, RUNNABLE);
     }
 
     fn lay_to_rest(&self, record: &ThreadRecord, object: Handle, status: i32) {
+        // Whoever sees that it is not alive must not find it counted.
         self.set(object, &STATUS, status);
+        vm().threads.remove(record, status != NEW);
         self.set(object, &EETOP, 0);
-        vm().threads.0.write().remove(&record.number());
         record.object.get().inspect(|global| global.store(&self.mutator, None));
     }
 

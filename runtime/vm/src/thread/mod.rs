@@ -43,6 +43,7 @@ pub struct Thread {
     /// The classes whose supertypes it is loading, to detect a class that is its own supertype.
     pub(crate) defining: Vec<(&'static Loader, Utf8Buf)>,
     exceptions_under_way: u8,
+    refilling_errors: bool,
     /// The frames of local references that JNI code has pushed.
     pub local_frames: LocalFrames,
 }
@@ -73,6 +74,7 @@ impl Thread {
             bounds,
             defining: Vec::new(),
             exceptions_under_way: 0,
+            refilling_errors: false,
             local_frames: LocalFrames::default(),
         }
     }

@@ -90,19 +90,58 @@ impl ThreadRecord {
 
 /// The threads that have a `java.lang.Thread` and have not ended, by number.
 #[derive(Default)]
-pub(crate) struct Registry(pub(super) RwLock<BTreeMap<usize, Arc<ThreadRecord>>>);
+pub(crate) struct Registry(RwLock<Members>);
+
+#[derive(Default)]
+struct Members {
+    live: BTreeMap<usize, Arc<ThreadRecord>>,
+    peak: usize,
+    started: u64,
+}
+
+impl Registry {
+    pub(super) fn add(&self, record: Arc<ThreadRecord>) {
+        let members = &mut *self.0.write();
+        members.live.insert(record.number, record);
+        members.peak = members.peak.max(members.live.len());
+        members.started += 1;
+    }
+
+    /// Takes out a thread that has ended, or that has not run because the OS refused it.
+    pub(super) fn remove(&self, record: &ThreadRecord, has_run: bool) {
+        let members = &mut *self.0.write();
+        members.live.remove(&record.number);
+        members.started -= u64::from(!has_run);
+    }
+}
 
 impl Vm {
     /// The live threads, oldest first.
     pub fn threads(&self) -> Vec<Arc<ThreadRecord>> {
-        self.threads.0.read().values().cloned().collect()
+        self.threads.0.read().live.values().cloned().collect()
+    }
+
+    /// The most threads that were alive at once.
+    pub fn peak_threads(&self) -> usize {
+        self.threads.0.read().peak
+    }
+
+    /// Starts the peak again from the number alive now.
+    pub fn reset_peak_threads(&self) {
+        let members = &mut *self.threads.0.write();
+        members.peak = members.live.len();
+    }
+
+    /// How many threads have ever been started or attached.
+    pub fn started_threads(&self) -> u64 {
+        self.threads.0.read().started
     }
 }
 
 impl Thread {
     /// The record of a `java.lang.Thread`, if that is alive.
     pub fn record_of(&self, object: Handle) -> Option<Arc<ThreadRecord>> {
-        vm().threads.0.read().get(&(self.get(object, &EETOP) as usize)).cloned()
+        vm().threads.0.read().live.get(&(self.get(object, &EETOP) as usize)).cloned()
     }
 
     /// Runs `operation` while every other thread is stopped. It can read objects and make handles, but not allocate.

@@ -1,15 +1,23 @@
-//! A link between pieces of metadata that is filled in later.
+//! A link that is filled in later.
 
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+
+use tenure_alloc::sync::atomic::AtomicPtr;
+use tenure_alloc::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 /// An `Option<&'static T>` that threads share, in one word.
 pub struct OnceRef<T: 'static>(AtomicPtr<T>);
 
 impl<T> OnceRef<T> {
     /// An empty link.
+    #[cfg(not(loom))]
     pub const fn new() -> Self {
+        Self(AtomicPtr::new(ptr::null_mut()))
+    }
+
+    /// An empty link. Loom's atomics cannot be made in a constant.
+    #[cfg(loom)]
+    pub fn new() -> Self {
         Self(AtomicPtr::new(ptr::null_mut()))
     }
 
