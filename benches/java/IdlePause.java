@@ -1,0 +1,78 @@
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+
+// The median young pause with nothing to copy, before and after some ballast grows tenfold.
+// Arguments: the kind of ballast, and how much of it there is at first. The time that it reports is the second pause.
+public class IdlePause {
+    static final List<Object> ballast = new ArrayList<>();
+
+    public static class Guest {
+        static final String NAME = new String("guest");
+    }
+
+    static class Loader extends ClassLoader {
+        static final byte[] CODE;
+
+        static {
+            try (InputStream in = IdlePause.class.getResourceAsStream("IdlePause$Guest.class")) {
+                CODE = in.readAllBytes();
+            } catch (IOException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+
+        Object instantiate() throws ReflectiveOperationException {
+            return defineClass(null, CODE, 0, CODE.length).getConstructor().newInstance();
+        }
+    }
+
+    // A megabyte of small objects that refer to each other.
+    static Object megabyte() {
+        Object[] chain = null;
+        for (int i = 0; i < 1 << 14; i++) chain = Arrays.copyOf(new Object[] {chain}, 12);
+        return chain;
+    }
+
+    static Thread waitingThread() throws InterruptedException {
+        CountDownLatch ready = new CountDownLatch(1);
+        Thread thread = new Thread(() -> {
+            try {
+                YoungPause.descend(64, ready);
+            } catch (InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
+        });
+        thread.setDaemon(true);
+        thread.start();
+        ready.await();
+        return thread;
+    }
+
+    static long pauseWith(String kind, int amount) throws Exception {
+        while (ballast.size() < amount) {
+            ballast.add(switch (kind) {
+                case "old" -> megabyte();
+                case "threads" -> waitingThread();
+                case "classes" -> new Loader().instantiate();
+                case "strings" -> ("string" + ballast.size()).intern();
+                default -> throw new IllegalArgumentException(kind);
+            });
+        }
+        System.gc();
+        long[] pauses = new long[201];
+        for (int i = 0; i < pauses.length; i++) pauses[i] = YoungPause.nextPause();
+        Arrays.sort(pauses);
+        return pauses[pauses.length / 2];
+    }
+
+    public static void main(String[] args) throws Exception {
+        int amount = Integer.parseInt(args[1]);
+        long before = pauseWith(args[0], amount), after = pauseWith(args[0], 10 * amount);
+        System.out.printf("%.1f us, then %.1f us: %.2fx%n", before / 1e3, after / 1e3, (double) after / before);
+        Report.print(ballast.size(), after);
+    }
+}
