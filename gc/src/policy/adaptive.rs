@@ -14,6 +14,13 @@ const GROW_ABOVE: f64 = 0.02;
 const SHRINK_BELOW: f64 = 0.004;
 /// this many times in a row.
 const SHRINK_AFTER: u32 = 4;
+/// A pause that copies less than this is mostly cache misses, which a smaller eden avoids. It counts as cheap
+/// up to [`GROW_ABOVE`].
+const NEXT_TO_NOTHING: Bytes = Bytes::kib(16);
+/// A young generation larger than this sends new objects to main memory,
+const LARGEST_CACHED: Bytes = Bytes::mib(20);
+/// which costs the program at least this much for each MiB. A pause that costs less is the lesser evil, whatever its share.
+const UNCACHED_COST_PER_MIB: Duration = Duration::from_micros(8);
 /// When this percentage of the survivor space survives again, copying it further is wasted.
 const LONG_LIVED_PERCENT: usize = 80;
 /// If that much was at stake, this many collections promote straight from eden before the next measurement.
@@ -36,12 +43,17 @@ impl Adaptive {
         cost.div_duration_f64(end.saturating_sub(std::mem::replace(&mut self.last_end, end)).max(cost))
     }
 
-    /// The size that follows `young`, after a young pause that took `share` of the time.
-    pub(super) fn young_size(&mut self, young: Bytes, share: f64, copied_much: bool) -> Bytes {
+    /// The size that follows `young`, after a young pause of this `cost` that took `share` of the time and
+    /// `copied` about this much.
+    pub(super) fn young_size(&mut self, young: Bytes, cost: Duration, share: f64, copied: Bytes) -> Bytes {
+        let is_enough = |size: Bytes| size * 2 > LARGEST_CACHED && cost < UNCACHED_COST_PER_MIB * (size.0 >> 20) as u32;
+        let is_cheap =
+            share < (if copied < NEXT_TO_NOTHING { GROW_ABOVE } else { SHRINK_BELOW }) || is_enough(young / 2);
+        let share = if is_enough(young) { 0.0 } else { share };
         // One slow pause may only mean that the thread lost its processor. One that copied much means what it says.
-        let trusted = if copied_much { share } else { share.min(self.last_share) };
+        let trusted = if copied > young / 20 { share } else { share.min(self.last_share) };
         self.last_share = share;
-        self.cheap_rounds = if share < SHRINK_BELOW { self.cheap_rounds + 1 } else { 0 };
+        self.cheap_rounds = if is_cheap { self.cheap_rounds + 1 } else { 0 };
         if trusted > GROW_ABOVE {
             self.last_share = 0.0;
             young * 2
@@ -70,12 +82,15 @@ impl Adaptive {
 mod tests {
     use super::*;
 
+    const LITTLE: Bytes = Bytes::kib(100);
+
     /// The young sizes in MiB that follow `start`, after pauses of these many microseconds, one each millisecond.
-    fn sizes(start: usize, copied_much: bool, pauses: &[u64]) -> Vec<usize> {
+    fn sizes(start: usize, copied: Bytes, pauses: &[u64]) -> Vec<usize> {
         let (mut policy, mut young) = (Adaptive::default(), Bytes::mib(start));
         let step = |(&pause, end)| {
-            let share = policy.note(Timing { cost: Duration::from_micros(pause), end: Duration::from_millis(end) });
-            young = policy.young_size(young, share, copied_much);
+            let cost = Duration::from_micros(pause);
+            let share = policy.note(Timing { cost, end: Duration::from_millis(end) });
+            young = policy.young_size(young, cost, share, copied);
             young.0 >> 20
         };
         pauses.iter().zip(1..).map(step).collect()
@@ -83,14 +98,22 @@ mod tests {
 
     #[test]
     fn costly_pauses_grow_eden_and_a_stray_one_does_not() {
-        assert_eq!(sizes(5, true, &[500, 500, 10]), [10, 20, 20]);
-        assert_eq!(sizes(5, false, &[500, 10, 500, 10, 30, 30]), [5, 5, 5, 5, 5, 10]);
+        assert_eq!(sizes(5, Bytes::mib(2), &[500, 500, 10]), [10, 20, 20]);
+        assert_eq!(sizes(5, LITTLE, &[500, 10, 500, 10, 30, 30]), [5, 5, 5, 5, 5, 10]);
     }
 
     #[test]
     fn cheap_pauses_bring_eden_back_into_the_cache() {
-        assert_eq!(sizes(20, false, &[1; 12]), [20, 20, 20, 10, 10, 10, 10, 5, 5, 5, 5, 5]);
-        assert_eq!(sizes(20, false, &[10; 12]), [20; 12]);
+        assert_eq!(sizes(20, LITTLE, &[1; 12]), [20, 20, 20, 10, 10, 10, 10, 5, 5, 5, 5, 5]);
+        assert_eq!(sizes(20, LITTLE, &[10; 12]), [20; 12]);
+        assert_eq!(sizes(20, Bytes::ZERO, &[19; 8]), [20, 20, 20, 10, 10, 10, 10, 5]);
+    }
+
+    #[test]
+    fn short_pauses_keep_eden_in_the_cache_whatever_their_share() {
+        assert_eq!(sizes(5, LITTLE, &[100; 8]), [5, 10, 10, 20, 20, 20, 20, 20]);
+        assert_eq!(sizes(40, LITTLE, &[100; 8]), [40, 40, 40, 20, 20, 20, 20, 20]);
+        assert_eq!(sizes(20, LITTLE, &[200; 8]), [20, 40, 40, 40, 40, 40, 40, 40]);
     }
 
     #[test]

@@ -97,10 +97,11 @@ impl Policy {
         let settings = &heap.settings;
         self.promotion = record.promoted.max((self.promotion * 3 + record.promoted) / 4);
         let timing = Timing::of(record);
-        let share = self.adaptive.note(Timing { cost: timing.cost.saturating_sub(unavoidable), ..timing });
+        let cost = timing.cost.saturating_sub(unavoidable);
+        let share = self.adaptive.note(Timing { cost, ..timing });
         if settings.adaptive && !record.promotion_failed && record.cause == Cause::AllocationFailure {
-            let copied_much = record.promoted + record.before.survivor.used > record.before.eden.capacity / 16;
-            let young = self.adaptive.young_size(self.young, share, copied_much).max(wanted * 4);
+            let at_stake = record.promoted + record.before.survivor.used;
+            let young = self.adaptive.young_size(self.young, cost, share, at_stake).max(wanted * 4);
             if young != self.young {
                 self.resize_young(settings, &heap.spaces, young, heap.spaces.old.committed(), false);
             }
