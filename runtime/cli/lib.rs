@@ -34,7 +34,7 @@ fn run() -> Result<ExitCode, FlagError> {
         _ if subcommand.as_deref() == Some("java-home") => launch::java_home::main(&options)?,
         Some(Request::Help) => emit(true, &flags::help()),
         None if options.runs_jar => return Err(FlagError::Usage("-jar requires jar file specification".into())),
-        None if options.preliminaries.is_empty() => {
+        None => {
             emit(false, &flags::help());
             return Ok(ExitCode::FAILURE);
         }

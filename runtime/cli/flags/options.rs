@@ -104,6 +104,36 @@ impl Options {
         self.change(|options| options.set_property(name, value))
     }
 
+    /// `-D`, which cannot set what belongs to the module flags or is gone.
+    pub(super) fn define_for_user(&mut self, Given { text, value }: Given<'_>) -> Outcome {
+        const OF_MODULE_FLAGS: [&str; 9] = [
+            "addexports",
+            "addreads",
+            "addopens",
+            "patch",
+            "addmods",
+            "limitmods",
+            "path",
+            "upgrade.path",
+            "enable.native.access",
+        ];
+        let gone = |instead| Err(FlagError::Invalid(format!("{text} is not supported. Use {instead} instead.")));
+        let of_module_flag = |rest: &str| {
+            OF_MODULE_FLAGS
+                .iter()
+                .filter_map(|name| rest.strip_prefix(name))
+                .any(|end| end.is_empty() || end.starts_with(['=', '.']))
+        };
+        match value.split_once('=').filter(|(_, content)| !content.is_empty()) {
+            Some(("java.ext.dirs", _)) => gone("-classpath"),
+            Some(("java.endorsed.dirs", _)) => gone("--upgrade-module-path"),
+            _ if value.strip_prefix("jdk.module.").is_some_and(of_module_flag) => {
+                self.change(|options| options.notices.push(format!("{text} has no effect: only module flags set it")))
+            }
+            _ => self.define(value),
+        }
+    }
+
     pub(super) fn define_next(&mut self, family: &str, value: &str) -> Outcome {
         self.change(|options| options.add_property(family, value))
     }

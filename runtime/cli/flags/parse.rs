@@ -153,7 +153,7 @@ fn missing_value(row: &Row, word: &str) -> FlagError {
     let what = match row.spellings[0] {
         "-cp <path>" => "class path specification",
         "-p <path>" => "module path specification",
-        "-m <module>" => "module id",
+        "-m <module>" => "module name",
         _ => "a value",
     };
     FlagError::Usage(format!("{word} requires {what}"))

@@ -48,7 +48,7 @@ flags! {
         "--java-home <folder>"
             => Apply(|options, given| options.change(|options| options.java_home = Some(given.value.into())));
         /// Set a system property.
-        "-D<name>=<value>" => Apply(|options, given| options.define(given.value));
+        "-D<name>=<value>" => Apply(|options, given| options.define_for_user(given));
         /// Enable assertions: everywhere but in the JDK, or in one class or `package...`.
         "-ea" | "-ea:<where>" | "-enableassertions" | "-enableassertions:<where>"
             => Apply(|options, given| options.assert_in(given.value, true));
@@ -250,6 +250,8 @@ flags! {
         /// Heap dumps, error files and actions on running out of memory are not supported.
         "-XX:+HeapDumpOnOutOfMemoryError" | "-XX:HeapDumpPath=<path>" | "-XX:+ExitOnOutOfMemoryError"
             | "-XX:OnOutOfMemoryError=<command>" | "-XX:ErrorFile=<path>" => Refuse;
+        /// Removed in JDK 9. Its replacement is `--patch-module`.
+        "-Xbootclasspath:<path>" | "-Xbootclasspath/p:<path>" => Refuse;
         /// Removed in JDK 9. Its replacement is the `time` or `uptime` decorator of `-Xlog:gc`.
         "-XX:±PrintGCDateStamps" | "-XX:±PrintGCTimeStamps" => Refuse;
         /// Removed in JDK 9. Its replacement is `-Xlog:gc+age=trace`.

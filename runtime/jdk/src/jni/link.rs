@@ -6,13 +6,14 @@ use tenure_classfile::Utf8;
 use tenure_vm::{Exception, Java, KnownMethod, Method, NativeFn, Thread};
 
 use super::call;
-use crate::{library, natives};
+use crate::{library, natives, unsupported};
 
 /// The function that runs when `method` is called.
 pub(crate) fn bind(thread: &mut Thread, method: &'static Method) -> Java<NativeFn> {
     if let Some(built_in) = natives::find(method) {
         return Ok(built_in);
     }
+    unsupported::refuse(thread, method.class())?;
     if !call::has_target(method) {
         link(thread, method)?;
     }
@@ -28,10 +29,7 @@ pub(super) fn link(thread: &mut Thread, method: &'static Method) -> Java<()> {
             return Ok(());
         }
     }
-    Err(match crate::unsupported::feature_of(method.class()) {
-        Some(feature) => thread.throw(Exception::UnsatisfiedLink, format_args!("tenure does not support {feature}")),
-        None => thread.throw(Exception::UnsatisfiedLink, format_args!("'{method}'")),
-    })
+    Err(thread.throw(Exception::UnsatisfiedLink, format_args!("'{method}'")))
 }
 
 fn find_symbol(thread: &mut Thread, method: &Method, symbol: &str) -> Java<Option<usize>> {

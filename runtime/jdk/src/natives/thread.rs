@@ -25,7 +25,7 @@ pub(super) const NATIVES: NativeTable = natives! {
         "setNativeName" "(Ljava/lang/String;)V" => set_native_name,
         // Linux's default scheduling policy has one priority.
         "setPriority0" "(I)V" => nothing,
-        "stop0" "(Ljava/lang/Object;)V" => refuse_control,
+        "stop0" "(Ljava/lang/Object;)V" => stop,
         "suspend0" "()V" => refuse_control,
         "resume0" "()V" => refuse_control,
     }
@@ -76,6 +76,13 @@ fn set_native_name(thread: &mut Thread, target: Handle, name: Handle) -> Java<()
         unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
     }
     Ok(())
+}
+
+fn stop(thread: &mut Thread, target: Handle, exception: Handle) -> Java<()> {
+    match thread.same(Some(target), thread.object()) {
+        true => Err(thread.throw_object(exception)),
+        false => refuse_control(thread),
+    }
 }
 
 fn refuse_control(thread: &mut Thread) -> Java<()> {

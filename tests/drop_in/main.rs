@@ -1,0 +1,9 @@
+//! tenure in the place of `java`: the launcher, JNI and real programs.
+
+mod bad_input;
+#[path = "../common/mod.rs"]
+pub mod common;
+mod jni;
+mod launcher;
+mod programs;
+mod support;

@@ -1,0 +1,3 @@
+module app {
+    requires java.management;
+}

@@ -1,0 +1,5 @@
+package demo;
+
+class Edition {
+    static String name() { return "newer"; }
+}
