@@ -283,8 +283,8 @@ impl<'t> Layouts<'t> {
 
 /// Looks up the layouts of one object after another, and remembers the last.
 ///
-/// A collector's next address comes from the layout, which comes from the header. While the shape repeats, the processor
-/// predicts the comparison here and runs ahead without waiting for either.
+/// A collector's next address comes from the layout, which comes from the header. While the shape repeats, the
+/// processor predicts the comparison here and runs ahead without waiting for either.
 pub(crate) struct LayoutCache<'t> {
     layouts: Layouts<'t>,
     shape: ShapeId,

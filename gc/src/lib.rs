@@ -44,6 +44,6 @@ pub use verify::Damage;
 #[cfg(loom)]
 pub mod protocols {
     pub use crate::cards::{mark_card, take_card};
-    pub use crate::collect::{crew::Crew, forwarding, gate::Gate, mark_table::set_marks, work::Pool};
+    pub use crate::collect::{PendingList, crew::Crew, forwarding, gate::Gate, mark_table::set_marks, work::Pool};
     pub use crate::safepoint::{Member, Safepoints};
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use loom::cell::Cell;
 use loom::sync::atomic::{AtomicU32, AtomicU64};
 use tenure_alloc::{Address, BumpSpace, Bytes, Tlab};
-use tenure_gc::protocols::{Crew, Gate, Pool, forwarding, mark_card, set_marks, take_card};
+use tenure_gc::protocols::{Crew, Gate, PendingList, Pool, forwarding, mark_card, set_marks, take_card};
 
 struct Memory([Cell<u32>; 8]);
 
@@ -167,6 +167,19 @@ fn a_job_ends_only_when_its_helpers_have_left() {
                 assert!(memory.0[0].get() <= 1 && memory.0[0].get() == joined.load(Relaxed));
             }
             crew.dismiss();
+        });
+    });
+}
+
+#[test]
+fn a_thread_that_waits_for_pending_references_is_woken() {
+    model(|| {
+        race::<2, _, _>(PendingList::default(), |list, number| {
+            if number == 0 {
+                return list.wait();
+            }
+            list.head().atomic().store(1, Relaxed);
+            list.announce();
         });
     });
 }

@@ -24,7 +24,7 @@ use tenure_alloc::{Address, Bytes, MapError};
 pub(crate) use self::copier::Copied;
 use self::crew::Helpers;
 use self::mark_table::MarkTable;
-pub(crate) use self::references::PendingList;
+pub use self::references::PendingList;
 use crate::cards::Card;
 use crate::mutator::Record;
 use crate::policy::Policy;

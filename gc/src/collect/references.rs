@@ -75,7 +75,7 @@ fn settle(heap: &Heap, collector: &mut impl Liveness, reference: ObjRef, fields:
 
 /// The references that wait for the embedder, linked through their `discovered` fields.
 #[derive(Default)]
-pub(crate) struct PendingList {
+pub struct PendingList {
     head: AtomicU32,
     /// Held to test the head before sleeping, and to wake the sleepers.
     lock: Mutex<()>,
@@ -83,7 +83,8 @@ pub(crate) struct PendingList {
 }
 
 impl PendingList {
-    pub(crate) fn head(&self) -> Slot {
+    /// The root that holds the first reference.
+    pub fn head(&self) -> Slot {
         Slot::of(&self.head)
     }
 
@@ -96,7 +97,8 @@ impl PendingList {
         unsafe { ObjRef::from_bits(self.head.swap(0, Relaxed)) }
     }
 
-    pub(crate) fn wait(&self) {
+    /// Sleeps until the list is not empty.
+    pub fn wait(&self) {
         let mut lock = self.lock.lock();
         while !self.is_occupied() {
             self.occupied.wait(&mut lock);
@@ -104,7 +106,7 @@ impl PendingList {
     }
 
     /// Wakes the waiters, if a pause has left them something.
-    pub(super) fn announce(&self) {
+    pub fn announce(&self) {
         if self.is_occupied() {
             drop(self.lock.lock());
             self.occupied.notify_all();

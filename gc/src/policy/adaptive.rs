@@ -19,7 +19,7 @@ const SHRINK_AFTER: u32 = 4;
 const NEXT_TO_NOTHING: Bytes = Bytes::kib(16);
 /// A young generation larger than this sends new objects to main memory,
 const LARGEST_CACHED: Bytes = Bytes::mib(20);
-/// which costs the program at least this much for each MiB. A pause that costs less is the lesser evil, whatever its share.
+/// which costs the program at least this much for each MiB. A pause that costs less never grows eden.
 const UNCACHED_COST_PER_MIB: Duration = Duration::from_micros(8);
 /// When this percentage of the survivor space survives again, copying it further is wasted.
 const LONG_LIVED_PERCENT: usize = 80;
