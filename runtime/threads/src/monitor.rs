@@ -39,14 +39,21 @@ impl LocalThread {
     pub fn try_enter<H: Host>(&mut self, host: &H, object: impl Lockable<H>) -> bool {
         let object = object.locate(host, self);
         let locks = self.locks(host);
-        if lock_word::try_lock(host.header(object)) {
-            locks.push(object, true);
-        } else if locks.contains_nearby(object) {
+        if locks.newest() == Some(object) {
             locks.push(object, false);
-        } else {
-            return false;
+            return true;
         }
-        true
+        // The record comes first, so that its loads overlap with the header's and do not wait for the atomic.
+        locks.push(object, true);
+        if lock_word::try_lock(host.header(object)) {
+            return true;
+        }
+        locks.pop(object);
+        let entered = locks.contains_nearby(object);
+        if entered {
+            locks.push(object, false);
+        }
+        entered
     }
 
     /// Leaves the monitor if it is the one last entered and no thread needs waking. On `false`, use `exit`.
