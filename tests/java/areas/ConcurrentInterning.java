@@ -1,4 +1,5 @@
 // flags: -Xmx32m
+// stress: 20000
 // Threads that intern the same texts get the same objects, while collections move them and the table drops others.
 import java.util.*;
 import java.util.concurrent.*;

@@ -1,4 +1,5 @@
 // flags: -Xmx16m -Xss256k -XX:MaxMetaspaceSize=16m
+// stress: 20000
 // With the heap or Metaspace full, first-time work fails with an error of the VM, and succeeds once there is room.
 
 public class ExhaustionInAwkwardPlaces {

@@ -1,4 +1,5 @@
 // flags: -Xss256k
+// stress: 1000
 // Recursion through reflection, method handles, native code or a class loader ends in StackOverflowError, and what
 // is first needed with no stack left still works afterwards.
 import java.lang.invoke.*;

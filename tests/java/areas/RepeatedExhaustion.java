@@ -1,4 +1,5 @@
 // flags: -Xmx16m
+// stress: 1000
 // Each OutOfMemoryError has a trace of its own, as long as the program lets go of memory in between. This goes beyond
 // HotSpot, which has four such errors in all.
 public class RepeatedExhaustion {

@@ -1,4 +1,5 @@
 // flags: -Xmx32m -XX:MaxMetaspaceSize=24m -XX:MetaspaceSize=1m
+// stress: 20000
 // Threads define, use and drop far more classes than Metaspace holds, while another reads their stacks. A finalizer
 // can still use a class that only its object reaches.
 import java.lang.reflect.Proxy;

@@ -1,3 +1,4 @@
+// stress: 1000
 // Each way of reaching a class keeps it usable, and when that goes so does the class, with what was generated for it.
 import java.lang.invoke.*;
 import java.lang.management.ManagementFactory;

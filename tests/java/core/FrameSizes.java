@@ -1,4 +1,5 @@
 // flags: -Xint -Xss2m
+// stress: 1000
 // Interpreted frames are small enough for these depths, and a frame with more in it takes more.
 public class FrameSizes {
     int depth;

@@ -1,4 +1,5 @@
 // flags: -XX:MaxMetaspaceSize=16m
+// stress: 1000
 // A definition that fails leaves nothing in Metaspace, however often a living loader tries it.
 import java.util.TreeSet;
 

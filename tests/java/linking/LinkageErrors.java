@@ -1,3 +1,4 @@
+// stress: 1000
 // Each LinkageError comes when the specification says: from loading, from linking, or from the instruction that needs
 // the reference. A reference that has failed fails again, even when it could now succeed.
 // HotSpot differs twice: it gives AbstractMethodError for conflicting defaults under invokeinterface, against JVMS 6.5,

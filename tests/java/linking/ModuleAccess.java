@@ -1,3 +1,4 @@
+// stress: 1000
 // In a layer of its own, a module reaches only what it reads and what is exported to it. The layer then unloads.
 import java.lang.module.*;
 import java.lang.ref.WeakReference;

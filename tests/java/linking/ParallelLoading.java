@@ -1,3 +1,4 @@
+// stress: 1000
 // Threads that race to load, resolve and initialise get one class, initialised once, whether or not the loader is
 // parallel capable. Two parallel loaders that delegate to each other do not deadlock.
 import java.util.*;

@@ -1,3 +1,4 @@
+// stress: 1000
 // Unsafe code is refused in old class files, whose types are inferred, as in new ones. Subroutines run.
 import java.util.function.Consumer;
 import jdk.internal.org.objectweb.asm.*;

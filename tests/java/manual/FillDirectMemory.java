@@ -1,4 +1,5 @@
 // flags: -XX:MaxDirectMemorySize=8m
+// stress: 60
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 

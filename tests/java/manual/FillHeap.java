@@ -1,4 +1,5 @@
 // flags: -Xmx32m -Xmn10m
+// stress: 1000
 import java.lang.management.*;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;

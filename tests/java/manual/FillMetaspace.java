@@ -1,4 +1,5 @@
 // flags: -XX:MaxMetaspaceSize=16m
+// stress: 1000
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 

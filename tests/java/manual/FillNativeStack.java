@@ -1,4 +1,5 @@
 // flags: -Xss1m
+// stress: 1000
 // Class.forName is native, and calls back into the loader.
 public class FillNativeStack extends ClassLoader {
     @Override

@@ -1,4 +1,5 @@
 // flags: -Xmx16m
+// stress: 20000
 import java.util.ArrayList;
 
 public class FillStringTable {

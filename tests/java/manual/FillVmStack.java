@@ -1,4 +1,5 @@
 // flags: -Xint -Xss1m
+// stress: 60
 public class FillVmStack {
     static int depth;
 

@@ -1,3 +1,4 @@
+// stress: 60
 // Each frame has a position in its bytecode, except that of a native method.
 public class ProgramCounter {
     public static void show() {
