@@ -96,14 +96,11 @@ fn a_growing_map_loses_no_key_and_shows_only_complete_values() {
         let (map, keys) = (leak(GrowingMap::default()), leak([1, 2, 3].map(Key)));
         let read = move |index: usize| map.get(&keys[index]).map(|value: &Plain| value.0.get());
         insert(map, &keys[0]);
-        let other = spawn(move || {
-            insert(map, &keys[1]);
-            assert_eq!([read(0), read(1)], [Some(1), Some(2)]);
-        });
-        assert!(matches!(read(1), None | Some(2)));
+        let writer = spawn(move || insert(map, &keys[1]));
+        // Loom finds more interleavings for a thread that only reads.
+        let reader = spawn(move || assert!(matches!([read(0), read(1)], [Some(1), None | Some(2)])));
         insert(map, &keys[2]);
-        assert_eq!([read(0), read(2)], [Some(1), Some(3)]);
-        other.join().unwrap();
+        [writer, reader].into_iter().for_each(|other| other.join().unwrap());
         assert_eq!([0, 1, 2].map(read), [1, 2, 3].map(Some));
     });
 }
@@ -154,9 +151,10 @@ fn an_index_of_a_growing_list_stays_good() {
         };
         let earlier = [1, 2, 3, 4].map(push);
         let first_table = storage.installed().unwrap();
-        let other = spawn(move || assert_eq!([read(push(5)), read(earlier[3])], [5, 4]));
-        assert_eq!([read(push(6)), read(earlier[3])], [6, 4]);
-        other.join().unwrap();
+        let writer = spawn(move || assert_eq!(read(push(5)), 5));
+        let reader = spawn(move || assert_eq!(read(earlier[3]), 4));
+        assert_eq!(read(push(6)), 6);
+        [writer, reader].into_iter().for_each(|other| other.join().unwrap());
         assert_eq!(read(4) + read(5), 11);
         assert!(!ptr::eq(first_table, storage.installed().unwrap()));
     });
