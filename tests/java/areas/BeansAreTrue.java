@@ -4,6 +4,7 @@ import java.lang.management.*;
 import java.nio.ByteBuffer;
 import java.util.*;
 import java.util.concurrent.*;
+import java.util.function.LongSupplier;
 import javax.management.*;
 
 public class BeansAreTrue {
@@ -44,6 +45,9 @@ public class BeansAreTrue {
         before = classes.getTotalLoadedClassCount();
         sink = new Fresh[1][1];
         say("a class was counted", classes.getTotalLoadedClassCount() > before);
+        var full = (com.sun.management.GarbageCollectorMXBean) ManagementFactory.getGarbageCollectorMXBeans().get(1);
+        LongSupplier metaspaceThen = () -> full.getLastGcInfo().getMemoryUsageAfterGc().get("Metaspace").getUsed();
+        say("the last collection's figures stay", metaspaceThen.getAsLong() == metaspaceThen.getAsLong() && full.getLastGcInfo().getId() == full.getCollectionCount());
     }
 
     static void threads() throws Exception {

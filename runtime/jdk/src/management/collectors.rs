@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use parking_lot::Mutex;
+use tenure_alloc::PoolUsage;
 use tenure_classfile::Utf8;
 use tenure_gc::{CollectorStats, PauseKind, PauseRecord};
 use tenure_vm::known::OBJECT;
@@ -9,7 +11,7 @@ use tenure_vm::{
     Handle, Java, KnownClass, KnownField, KnownMethod, NativeTable, Primitive, Thread, Value, natives, vm,
 };
 
-use super::pools::{POOL_BEAN, Pool, reading};
+use super::pools::{POOL_BEAN, Pool, reading_with};
 use crate::natives::ObjectField;
 
 pub(super) const NATIVES: NativeTable = natives! {
@@ -85,11 +87,35 @@ impl Manager {
     }
 }
 
+/// One collection, as its `GcInfo` tells it.
+#[derive(Clone, Copy)]
+pub(super) struct Collection {
+    /// Its place among those of its collector, from one.
+    number: u64,
+    pub record: PauseRecord,
+    /// Classes are unloaded after the pause, so these figures hold for both its start and its end.
+    metaspace: PoolUsage,
+}
+
+impl Collection {
+    /// The collection that has just ended.
+    pub fn of(record: &PauseRecord) -> Self {
+        Self { number: vm().heap().collections(record.kind), record: *record, metaspace: vm().metaspace_usage() }
+    }
+}
+
+/// The last collection of each manager, since its bean was made.
+static LATEST: Mutex<[Option<Collection>; 3]> = Mutex::new([None; 3]);
+
 fn create_beans(thread: &mut Thread) -> Java<Handle> {
     const BY_NAME: &str = "(Ljava/lang/String;)V";
     static PLAIN: KnownMethod = KnownMethod::new("sun/management/MemoryManagerImpl", "<init>", BY_NAME);
     static COLLECTOR: KnownMethod = KnownMethod::new("sun/management/GarbageCollectorImpl", "<init>", BY_NAME);
     static EXTENDED: KnownMethod = KnownMethod::new(EXTENDED_COLLECTOR, "<init>", BY_NAME);
+    vm().heap().add_listener(|record| {
+        let collection = Collection::of(record);
+        LATEST.lock()[Manager::of_kind(record.kind) as usize] = Some(collection);
+    });
     let is_extended = thread.find_class(vm().boot_loader(), Utf8::new(EXTENDED_COLLECTOR.as_bytes()))?.is_some();
     let collector = if is_extended { &EXTENDED } else { &COLLECTOR };
     thread.collect_array(&MANAGER_BEAN, Manager::ALL, |thread, manager| {
@@ -132,12 +158,15 @@ fn describe_extra_attribute(
 }
 
 fn last_info(thread: &mut Thread, builder: Handle, collector: Handle) -> Java<Option<Handle>> {
-    let CollectorStats { count, last, .. } = Manager::of(thread, collector).stats();
-    last.map(|record| info(thread, builder, count, &record)).transpose()
+    let manager = Manager::of(thread, collector);
+    let heard = LATEST.lock()[manager as usize];
+    // Of a collection before the bean was made, Metaspace's figures are not known, and the present ones stand in.
+    let last = heard.or_else(|| manager.stats().last.as_ref().map(Collection::of));
+    last.map(|collection| info(thread, builder, &collection)).transpose()
 }
 
-/// The `GcInfo` of a collector's `number`th collection. A record has no figures for Metaspace, so those are the present ones.
-pub(super) fn info(thread: &mut Thread, builder: Handle, number: u64, record: &PauseRecord) -> Java<Handle> {
+pub(super) fn info(thread: &mut Thread, builder: Handle, collection: &Collection) -> Java<Handle> {
+    let Collection { number, record, metaspace } = *collection;
     static USAGE: KnownClass = KnownClass::new("java/lang/management/MemoryUsage");
     static NEW: KnownMethod = KnownMethod::new(
         "com/sun/management/GcInfo",
@@ -148,7 +177,7 @@ pub(super) fn info(thread: &mut Thread, builder: Handle, number: u64, record: &P
     let millis = |time: Duration| Value::Long(time.as_millis() as i64);
     let mut arguments =
         vec![builder.into(), (number as i64).into(), millis(record.start), millis(record.start + record.duration)];
-    for reading in [record.before, record.after].map(reading) {
+    for reading in [record.before, record.after].map(|heap| reading_with(heap, metaspace)) {
         arguments.push(
             thread.collect_array(&USAGE, Pool::ALL, |thread, pool| pool.usage_in(thread, &reading).map(Some))?.into(),
         );

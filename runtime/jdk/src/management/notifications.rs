@@ -10,10 +10,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::Duration;
 
-use tenure_gc::PauseRecord;
 use tenure_vm::{Handle, Java, KnownField, KnownMethod, NativeTable, Thread, natives, vm};
 
-use super::collectors::{self, EXTENDED_COLLECTOR, Manager};
+use super::collectors::{self, Collection, EXTENDED_COLLECTOR, Manager};
 use super::pools::{self, POOL_CLASS, Pool, Reading};
 use crate::natives::{ObjectField, nothing, wall_clock};
 
@@ -39,8 +38,8 @@ static USAGE_THRESHOLDS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
 static COLLECTION_THRESHOLDS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
 static HAS_LISTENERS: [AtomicBool; 3] = [const { AtomicBool::new(false) }; 3];
 
-/// A collection with its number, or `None` for a change of the settings.
-type Event = Option<Box<(u64, PauseRecord)>>;
+/// A collection, or `None` for a change of the settings.
+type Event = Option<Box<Collection>>;
 
 fn set_usage_threshold(thread: &mut Thread, bean: Handle, _old: i64, new: i64) -> Java<()> {
     USAGE_THRESHOLDS[Pool::of(thread, bean) as usize].store(new as usize, Relaxed);
@@ -68,10 +67,7 @@ fn wake(thread: &mut Thread) -> Java<()> {
     // A full queue wakes the thread anyway.
     let _ = queue.try_send(None);
     let Some(events) = fresh else { return Ok(()) };
-    vm().heap().add_listener(|record| {
-        let number = vm().heap().collections(record.kind);
-        let _ = queue.try_send(Some(Box::new((number, *record))));
-    });
+    vm().heap().add_listener(|record| _ = queue.try_send(Some(Box::new(Collection::of(record)))));
     crate::boot::start_service(thread, "Notification Thread", move |thread| serve(thread, &events))
 }
 
@@ -81,7 +77,7 @@ fn serve(thread: &mut Thread, events: &Receiver<Event>) {
         let event =
             thread.blocking(|| if watches_usage { events.recv_timeout(LOOK_EVERY).ok() } else { events.recv().ok() });
         thread.scope(|thread| {
-            let collected = event.flatten().map_or(Ok(()), |event| after_collection(thread, event.0, &event.1));
+            let collected = event.flatten().map_or(Ok(()), |event| after_collection(thread, &event));
             if let Err(throw) = collected.and_then(|()| check_usage(thread, &pools::now())) {
                 thread.report_uncaught(throw);
             }
@@ -119,17 +115,17 @@ fn check_usage(thread: &mut Thread, reading: &Reading) -> Java<()> {
     Pool::ALL.into_iter().try_for_each(|pool| sense(thread, pool, &SENSOR, threshold(pool), reading, false))
 }
 
-fn after_collection(thread: &mut Thread, number: u64, record: &PauseRecord) -> Java<()> {
+fn after_collection(thread: &mut Thread, collection: &Collection) -> Java<()> {
     static SENSOR: ObjectField = KnownField::new(POOL_CLASS, "gcSensor");
-    let (manager, reading) = (Manager::of_kind(record.kind), pools::reading(record.after));
+    let (manager, reading) = (Manager::of_kind(collection.record.kind), pools::reading(collection.record.after));
     for &pool in manager.pools() {
         sense(thread, pool, &SENSOR, COLLECTION_THRESHOLDS[pool as usize].load(Relaxed), &reading, true)?;
     }
     check_usage(thread, &reading)?;
-    if HAS_LISTENERS[manager as usize].load(Relaxed) { announce(thread, manager, number, record) } else { Ok(()) }
+    if HAS_LISTENERS[manager as usize].load(Relaxed) { announce(thread, manager, collection) } else { Ok(()) }
 }
 
-fn announce(thread: &mut Thread, manager: Manager, number: u64, record: &PauseRecord) -> Java<()> {
+fn announce(thread: &mut Thread, manager: Manager, collection: &Collection) -> Java<()> {
     static BUILDER: KnownMethod =
         KnownMethod::new(EXTENDED_COLLECTOR, "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;");
     static SEND: KnownMethod = KnownMethod::new(
@@ -141,9 +137,9 @@ fn announce(thread: &mut Thread, manager: Manager, number: u64, record: &PauseRe
     let builder = thread.invoke(&BUILDER, &[bean.into()])?.object().expect("it makes one if there is none");
     let mut arguments = vec![bean.into(), (wall_clock().as_millis() as i64).into()];
     let action = if manager == Manager::Young { "end of minor GC" } else { "end of major GC" };
-    for text in [manager.name(), action, &record.cause.to_string()] {
+    for text in [manager.name(), action, &collection.record.cause.to_string()] {
         arguments.push(thread.new_string(text)?.into());
     }
-    arguments.push(collectors::info(thread, builder, number, record)?.into());
+    arguments.push(collectors::info(thread, builder, collection)?.into());
     thread.invoke(&SEND, &arguments).map(drop)
 }

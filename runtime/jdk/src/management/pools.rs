@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use parking_lot::Mutex;
+use tenure_alloc::PoolUsage;
 use tenure_gc::{Bytes, PauseRecord, SpaceUsage, Usage};
 use tenure_vm::{Handle, Java, KnownClass, KnownField, KnownMethod, NativeTable, Thread, natives, vm};
 
@@ -42,7 +43,11 @@ const UNLIMITED: Bytes = Bytes(usize::MAX);
 
 /// These figures of the heap, with those that Metaspace has now.
 pub(super) fn reading(heap: Usage) -> Reading {
-    let (usage, max) = (vm().metaspace_usage(), vm().options().metaspace_limit.unwrap_or(UNLIMITED));
+    reading_with(heap, vm().metaspace_usage())
+}
+
+pub(super) fn reading_with(heap: Usage, usage: PoolUsage) -> Reading {
+    let max = vm().options().metaspace_limit.unwrap_or(UNLIMITED);
     let metaspace = SpaceUsage { used: usage.used, capacity: usage.committed, committed: usage.committed, max };
     [metaspace, heap.old, heap.eden, heap.survivor]
 }
