@@ -82,7 +82,10 @@ impl Thread {
             ordinary => ordinary,
         };
         let Some(method) = found.filter(|method| !method.is_constructor() || method.class() == named) else {
-            let message = format!("'{}'", describe_method(Some(named), name, descriptor));
+            let message = match found {
+                Some(_) => format!("{named}: method '{}' not found", describe_method(None, name, descriptor)),
+                None => format!("'{}'", describe_method(Some(named), name, descriptor)),
+            };
             return Err(self.throw(Exception::NoSuchMethod, message));
         };
         if let Some(user) = user {

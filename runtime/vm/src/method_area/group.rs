@@ -146,14 +146,15 @@ impl Thread {
         self.unload_dead_classes();
     }
 
-    /// Frees the classes that the last full collection found unreachable, and refills the reserve of errors, if no
-    /// thread has done so yet.
+    /// Frees the classes that the last full collection found unreachable, if no thread has done so yet. It also sweeps
+    /// the interned strings and refills the reserve of errors.
     #[inline]
     pub fn unload_dead_classes(&mut self) {
         let collections = vm().heap().collections(PauseKind::Full);
         // Relaxed: a stale value only costs taking the lock.
         if vm().metaspace.swept_after.load(Relaxed) != collections {
             self.sweep_groups(collections);
+            vm().strings.sweep();
             self.replenish_errors();
         }
     }

@@ -2,8 +2,11 @@
 //!
 //! It holds weak roots, in shards with a lock each. No collection walks it: a shard drops its cleared entries whenever
 //! it would otherwise grow, so it stays within a constant factor of the strings that were alive at some one time.
+//! A full collection that leaves most of the table dead is followed by a sweep, which gives the memory back.
 
 use std::hash::BuildHasher;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -23,6 +26,14 @@ type Shard = HashTable<(u64, Global)>;
 pub(crate) struct InternTable {
     shards: [Mutex<Shard>; SHARDS],
     hasher: RandomState,
+    /// How many weak roots had been cleared at the last sweep. Relaxed: a stale value only costs a sweep.
+    cleared_at_sweep: AtomicU64,
+}
+
+/// Drops the cleared entries, and leaves room for as many again as remain.
+fn purge(shard: &mut Shard) {
+    shard.retain(|(_, global)| !global.is_cleared());
+    shard.reserve(shard.len(), |entry| entry.0);
 }
 
 impl InternTable {
@@ -40,13 +51,24 @@ impl InternTable {
         }
         let candidate = candidate?;
         if shard.len() == shard.capacity() {
-            shard.retain(|(_, global)| !global.is_cleared());
-            let live = shard.len();
-            shard.shrink_to(live * 4, |entry| entry.0);
-            shard.reserve(live, |entry| entry.0);
+            purge(&mut shard);
         }
         shard.insert_unique(hash, (hash, thread.new_global(candidate, Strength::Weak)), |entry| entry.0);
         Some(candidate.raw())
+    }
+
+    /// Shrinks the table if collections may have cleared half of it.
+    pub fn sweep(&self) {
+        let cleared = vm().heap().cleared_globals(Strength::Weak);
+        let entries: usize = self.shards.iter().map(|shard| shard.lock().len()).sum();
+        if cleared.saturating_sub(self.cleared_at_sweep.load(Relaxed)) > entries as u64 / 2 {
+            self.cleared_at_sweep.store(cleared, Relaxed);
+            for mut shard in self.shards.iter().map(Mutex::lock) {
+                purge(&mut shard);
+                let room = shard.len() * 2;
+                shard.shrink_to(room, |entry| entry.0);
+            }
+        }
     }
 
     /// How many strings are interned.
