@@ -108,6 +108,10 @@ impl ChunkPool {
             state.free.insert((found, start + found));
         }
         state.committed = committed;
+        // One system call costs less than a fault on each page.
+        if growth > Bytes::ZERO {
+            state.segment_of(start).1.populate(start..start + growth);
+        }
         Ok(start..start + size)
     }
 
@@ -127,7 +131,7 @@ impl ChunkPool {
             state.committed -= size;
             return state.unmap(chunk.start);
         }
-        let (&base, segment) = state.mappings.range(..=chunk.start).next_back().expect("a chunk lies in a segment");
+        let base = state.segment_of(chunk.start).0;
         let (mut merged, mut offset) = (size, chunk.start - base);
         while merged < SEGMENT && state.free.remove(&(merged, base + Bytes(offset.0 ^ merged.0))) {
             merged = merged * 2;
@@ -140,7 +144,7 @@ impl ChunkPool {
             let freed = size.max(granule());
             let start = base + (chunk.start - base).align_down(freed);
             // SAFETY: these granules lie inside the merged chunk, all of which is free. This restores C1 and C2.
-            unsafe { segment.discard(start..start + freed) };
+            unsafe { state.mappings[&base].discard(start..start + freed) };
             state.committed -= freed;
         }
         // One empty segment stays, so that an arena that comes and goes does not map and unmap each time.
@@ -153,6 +157,11 @@ impl ChunkPool {
 }
 
 impl State {
+    fn segment_of(&self, chunk: Address) -> (Address, &Region) {
+        let (&base, segment) = self.mappings.range(..=chunk).next_back().expect("a chunk lies in a segment");
+        (base, segment)
+    }
+
     fn map(&mut self, size: Bytes) -> Result<Address, MapError> {
         let region = Region::zeroed(size)?;
         let start = region.start();
