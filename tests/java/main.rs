@@ -1,6 +1,6 @@
 //! Runs each Java case in each mode.
 //!
-//! A case is `FOLDER/Name.java` with its standard output in `Name.out`. Its head may hold these lines:
+//! A case is `FOLDER/Name.java` with its standard output in `Name.out`. It may hold these lines, usually at its head:
 //!
 //! - `// flags: ...` for the VM.
 //! - `// exit: N`, the exit code if that is not zero.
