@@ -9,6 +9,7 @@ import java.util.concurrent.CountDownLatch;
 // Arguments: the kind of ballast, and how much of it there is at first. The time that it reports is the second pause.
 public class IdlePause {
     static final List<Object> ballast = new ArrayList<>();
+    static Object[] sink;
 
     public static class Guest {
         static final String NAME = new String("guest");
@@ -52,6 +53,19 @@ public class IdlePause {
         return thread;
     }
 
+    // A rise in free memory marks the batch in which a collection fell. A weak reference would also time the waking of
+    // the thread that handles references, which takes longer than the pause.
+    static long nextPause() {
+        Runtime runtime = Runtime.getRuntime();
+        for (long free = runtime.freeMemory(); ; ) {
+            long start = System.nanoTime();
+            for (int i = 0; i < 16; i++) sink = new Object[256];
+            long nanos = System.nanoTime() - start, freeBefore = free;
+            free = runtime.freeMemory();
+            if (free > freeBefore) return nanos;
+        }
+    }
+
     static long pauseWith(String kind, int amount) throws Exception {
         while (ballast.size() < amount) {
             ballast.add(switch (kind) {
@@ -63,11 +77,11 @@ public class IdlePause {
             });
         }
         System.gc();
-        // Making the ballast may have grown eden, which takes some pauses to shrink, so the best round counts.
+        // The best round counts: eden may have grown with the ballast, and other processes empty the caches.
         long best = Long.MAX_VALUE;
-        for (int round = 0; round < 5; round++) {
+        for (int round = 0; round < 10; round++) {
             long[] pauses = new long[61];
-            for (int i = 0; i < pauses.length; i++) pauses[i] = YoungPause.nextPause();
+            for (int i = 0; i < pauses.length; i++) pauses[i] = nextPause();
             Arrays.sort(pauses);
             best = Math.min(best, pauses[pauses.length / 2]);
         }
