@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use crate::{Address, Bytes, MapError, Region, page_size};
+use crate::{Address, Bytes, MapError, Purpose, Region, page_size};
 
 /// The smallest chunk, and the least alignment of any chunk.
 pub(crate) const SMALLEST_CHUNK: Bytes = Bytes::kib(1);
@@ -163,7 +163,7 @@ impl State {
     }
 
     fn map(&mut self, size: Bytes) -> Result<Address, MapError> {
-        let region = Region::zeroed(size)?;
+        let region = Region::zeroed(size)?.used_for(Purpose::Metadata);
         let start = region.start();
         self.reserved += region.size();
         self.mappings.insert(start, region);

@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use memmap2::{MmapOptions, MmapRaw};
 
-use crate::{Address, Bytes};
+use crate::purpose::PURPOSES;
+use crate::{Address, Bytes, Purpose};
 
 /// The size of the kernel's small pages.
 pub fn page_size() -> Bytes {
@@ -81,6 +82,13 @@ impl Region {
         }
         let source = io::Error::other(format!("no free range that large below address {:?}", within.end));
         Err(MapError { action: "reserve", size, source })
+    }
+
+    /// Lists the region in [`regions_by_purpose`](crate::regions_by_purpose) for as long as it lives.
+    #[must_use]
+    pub fn used_for(self, purpose: Purpose) -> Self {
+        PURPOSES.lock().insert(self.start, (self.end(), purpose));
+        self
     }
 
     /// The first address.
@@ -182,6 +190,7 @@ impl Region {
 
 impl Drop for Region {
     fn drop(&mut self) {
+        PURPOSES.lock().remove(&self.start);
         if self.mapping.is_none() {
             // SAFETY: this region made the mapping, and nothing else unmaps it.
             unsafe { libc::munmap(self.start.as_ptr(), self.size.0) };

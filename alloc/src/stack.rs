@@ -1,7 +1,7 @@
 //! The two stacks of a thread, carved from one mapped region.
 //!
 //! ```text
-//! low  | guard | reserve for C | <- native stack | VM stack -> | slack | guard |  high
+//! low  | guard | reserve for C | <- native stack | VM stack -> | slack | signal stack | guard |  high
 //! ```
 //!
 //! Both stacks start in the middle, so a shallow thread touches a few neighbouring pages and one page table. The
@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use parking_lot::Mutex;
 
-use crate::{Address, Bytes, MapError, Region, page_size};
+use crate::{Address, Bytes, MapError, Purpose, Region, page_size};
 
 /// Room beyond the VM stack's limit, so that a frame can be written before the limit is checked.
 pub const VM_STACK_SLACK: Bytes = Bytes::kib(8);
@@ -21,6 +21,9 @@ pub const NATIVE_RESERVE: Bytes = Bytes::kib(256);
 
 /// What the C library takes from the top of a native stack for the thread's descriptor and thread-local storage.
 const THREAD_STORAGE: Bytes = Bytes::kib(32);
+
+/// Room for a signal handler to report that the native stack has overflowed. It takes no memory until then.
+const SIGNAL_STACK: Bytes = Bytes::kib(128);
 
 /// How much of each stack stays resident for the next thread.
 const WARM_NATIVE: Bytes = Bytes::kib(64);
@@ -42,8 +45,8 @@ impl ThreadStacks {
     fn map(stack_size: Bytes) -> Result<Self, MapError> {
         let guard = page_size();
         let with = |extra: Bytes| Bytes(stack_size.0.saturating_add(extra.0)).align_up(guard);
-        let (native, vm) = (with(guard + NATIVE_RESERVE + THREAD_STORAGE), with(VM_STACK_SLACK + guard));
-        let region = Region::reserve(Bytes(native.0.saturating_add(vm.0)))?;
+        let (native, vm) = (with(guard + NATIVE_RESERVE + THREAD_STORAGE), with(VM_STACK_SLACK + SIGNAL_STACK + guard));
+        let region = Region::reserve(Bytes(native.0.saturating_add(vm.0)))?.used_for(Purpose::Stacks);
         // A huge page would make 2 MiB resident for a thread that touches a few KiB.
         // SAFETY: this advice leaves the contents alone.
         unsafe { libc::madvise(region.start().as_ptr(), region.size().0, libc::MADV_NOHUGEPAGE) };
@@ -61,6 +64,12 @@ impl ThreadStacks {
     /// The native stack, which grows down from `end`. Its lowest [`NATIVE_RESERVE`] bytes are the reserve.
     pub fn native(&self) -> Range<Address> {
         self.region.start() + page_size()..self.middle
+    }
+
+    /// The alternate stack for signal handlers.
+    pub fn signal(&self) -> Range<Address> {
+        let end = self.region.end() - page_size();
+        end - SIGNAL_STACK..end
     }
 
     /// Gives back to the kernel the pages that only deep calls touch.
@@ -141,7 +150,8 @@ mod tests {
         assert_eq!(permissions(native.start), "rw");
         assert_eq!(permissions(native.start - Bytes(1)), "--");
         assert_eq!(permissions(vm.end + VM_STACK_SLACK - Bytes(1)), "rw");
-        assert_eq!(permissions((vm.end + VM_STACK_SLACK).align_up(page_size())), "--");
+        assert!(stacks.signal().start >= vm.end + VM_STACK_SLACK);
+        assert_eq!(permissions(stacks.signal().end), "--");
     }
 
     #[test]

@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use tenure_alloc::sync::AtomicWord;
-use tenure_alloc::{Address, Bytes, MapError, Region};
+use tenure_alloc::{Address, Bytes, MapError, Purpose, Region};
 
 use crate::Slot;
 use crate::object::Boundary;
@@ -62,7 +62,8 @@ pub(crate) struct CardTable {
 
 impl CardTable {
     pub(crate) fn new(old: Range<Address>) -> Result<Self, MapError> {
-        let words = Region::zeroed(Bytes(size_of::<u64>()) * ((old.end - old.start).0 >> CARD_SHIFT))?;
+        let words = Region::zeroed(Bytes(size_of::<u64>()) * ((old.end - old.start).0 >> CARD_SHIFT))?
+            .used_for(Purpose::Collector);
         Ok(Self { words, first: Card::of(old.start) })
     }
 

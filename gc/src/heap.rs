@@ -144,6 +144,11 @@ impl Heap {
         self.spaces.usage()
     }
 
+    /// Where each space is now, the spare survivor space included.
+    pub fn space_map(&self) -> crate::SpaceMap {
+        self.spaces.map()
+    }
+
     /// The running totals.
     pub fn stats(&self) -> HeapStats {
         let stats = *self.stats.lock();

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicUsize};
 
 use tenure_alloc::sync::Mutex;
-use tenure_alloc::{Address, Bytes, MapError, Region};
+use tenure_alloc::{Address, Bytes, MapError, Purpose, Region};
 
 use crate::header::{self, ALIGNMENT, LENGTH_OFFSET};
 use crate::{Element, ObjRef, ReferenceKind, Shape, ShapeError, ShapeId, Slot, array_size};
@@ -321,7 +321,8 @@ pub(crate) struct ShapeTable {
 
 impl ShapeTable {
     pub(crate) fn new() -> Result<Self, MapError> {
-        let entries = Region::zeroed(Bytes(size_of::<Layout>()) * ShapeId::LIMIT as usize)?;
+        let entries =
+            Region::zeroed(Bytes(size_of::<Layout>()) * ShapeId::LIMIT as usize)?.used_for(Purpose::Collector);
         let table = Self { entries, indices: Mutex::new(Indices { used: WORD_FILLER.index(), released: Vec::new() }) };
         let word = table.define(Shape::Object { size: FIRST_FIELD, references: &[] });
         let array = table.define(Shape::Array { element: Element::Plain(ALIGNMENT as u8), base: ARRAY_FILLER_BASE });

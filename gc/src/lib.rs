@@ -35,7 +35,9 @@ pub use object::{ObjRef, Slot};
 pub use roots::{Global, LocalMark, RootVisitor, StackRoots, Strength};
 pub use safe::{Handle, Plain, Ref};
 pub use shape::{Element, ReferenceKind, Shape, ShapeError, ShapeId, array_size};
-pub use stats::{Cause, CollectorStats, FullPhases, HeapStats, PauseKind, PauseRecord, SpaceUsage, Tenuring, Usage};
+pub use stats::{
+    Cause, CollectorStats, FullPhases, HeapStats, PauseKind, PauseRecord, SpaceMap, SpaceUsage, Tenuring, Usage,
+};
 pub use stopped::{Root, Stopped};
 pub use tenure_alloc::{Address, Bytes};
 pub use verify::Damage;

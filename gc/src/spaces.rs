@@ -11,12 +11,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use tenure_alloc::sync::Mutex;
-use tenure_alloc::{Address, BumpSpace, Bytes, MapError, Region};
+use tenure_alloc::{Address, BumpSpace, Bytes, MapError, Purpose, Region};
 
 use crate::config::{HEAP_ALIGNMENT, LARGEST_HEAP, SPACE_ALIGNMENT};
 use crate::layout::ShapeTable;
 use crate::object::Boundary;
-use crate::{ObjRef, Settings, SpaceUsage, Usage, policy};
+use crate::{ObjRef, Settings, SpaceMap, SpaceUsage, Usage, policy};
 
 /// The addresses that a 32-bit reference can reach, less the lowest.
 const WINDOW: Range<Address> = Address(Bytes::mib(64).0)..Address(Bytes::gib(32).0);
@@ -88,7 +88,7 @@ impl Spaces {
         let old_max = (settings.max_usable() - least_eden - least_survivor).min(LARGEST_HEAP - settings.max_new_size);
         let sizes = [old_max, eden_max, survivor_max, survivor_max];
         let total = sizes.iter().map(|size| size.align_up(HEAP_ALIGNMENT)).sum();
-        let region = Region::reserve_within(total, HEAP_ALIGNMENT, WINDOW)?;
+        let region = Region::reserve_within(total, HEAP_ALIGNMENT, WINDOW)?.used_for(Purpose::Heap);
         let mut next = region.start();
         let [old, eden, first, second] = sizes.map(|max| {
             let start = next;
@@ -170,6 +170,12 @@ impl Spaces {
 
     pub(crate) fn usage(&self) -> Usage {
         Usage { eden: self.eden.usage(), survivor: self.survivor().usage(), old: self.old.usage() }
+    }
+
+    pub(crate) fn map(&self) -> SpaceMap {
+        let spaces = [&self.eden, &self.survivors[0], &self.survivors[1], &self.old];
+        let survivor = 1 + usize::from(self.swapped.load(Relaxed));
+        SpaceMap { spaces: spaces.map(|space| (space.bump.start(), space.usage())), survivor }
     }
 
     /// How large the old generation can grow beside the young one as it is (S1).

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use tenure_alloc::Bytes;
+use tenure_alloc::{Address, Bytes};
 
 use crate::header::MAX_AGE;
 
@@ -29,6 +29,15 @@ impl SpaceUsage {
             max: with(self.max, other.max),
         }
     }
+}
+
+/// Where each space starts and how full it is, in the order: eden, the two survivor spaces, the old generation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SpaceMap {
+    /// The spaces.
+    pub spaces: [(Address, SpaceUsage); 4],
+    /// The index of the survivor space that is in use.
+    pub survivor: usize,
 }
 
 /// How full each space is. The spare survivor space is left out.
@@ -178,6 +187,8 @@ pub struct HeapStats {
     pub tlab_refills: u64,
     /// The bytes left unused at their ends.
     pub tlab_waste: Bytes,
+    /// Why the collection that is running now was started.
+    pub in_progress: Option<Cause>,
     /// The highest figures of each space.
     pub peak: Usage,
     /// Each space as the latest collection of that space left it.
@@ -191,6 +202,7 @@ impl HeapStats {
         self.peak = self.peak.peak(record.before).peak(record.after);
         self.time_to_safepoint += record.time_to_safepoint;
         self.promoted += record.promoted;
+        self.in_progress = None;
         let collector = if record.kind == PauseKind::Full { &mut self.full } else { &mut self.young };
         collector.count += 1;
         collector.time += record.duration;

@@ -32,6 +32,7 @@ fn run() -> Result<ExitCode, FlagError> {
     settle(&mut options, true)?;
     match &options.request {
         _ if subcommand.as_deref() == Some("java-home") => launch::java_home::main(&options)?,
+        _ if options.logs.iter().any(|what| what == "help") => emit(true, &tenure_inspect::log::help()),
         Some(Request::Help) => emit(true, &flags::help()),
         None if options.runs_jar => return Err(FlagError::Usage("-jar requires jar file specification".into())),
         None => {

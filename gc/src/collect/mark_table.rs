@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use tenure_alloc::sync::AtomicWord;
-use tenure_alloc::{Address, Bytes, MapError, Region};
+use tenure_alloc::{Address, Bytes, MapError, Purpose, Region};
 
 use crate::config::HEAP_ALIGNMENT;
 use crate::{ObjRef, ShapeId, header};
@@ -49,8 +49,9 @@ pub(crate) struct MarkTable {
 impl MarkTable {
     pub(super) fn new(heap: Range<Address>, old: Range<Address>) -> Result<Self, MapError> {
         let table_for = |range: Range<Address>| Bytes(size_of::<Block>()) * ((range.end - range.start).0 / BLOCK.0);
-        let blocks = Region::zeroed(table_for(heap.clone()))?;
-        let straddlers = Region::zeroed(Bytes(size_of::<Straddler>()) * ((heap.end - heap.start).0 / CHUNK.0 + 1))?;
+        let blocks = Region::zeroed(table_for(heap.clone()))?.used_for(Purpose::Collector);
+        let straddlers = Region::zeroed(Bytes(size_of::<Straddler>()) * ((heap.end - heap.start).0 / CHUNK.0 + 1))?
+            .used_for(Purpose::Collector);
         // A small heap uses only the start of the table, and would pay more to clear a huge page than it gained.
         blocks.prefer_huge_pages(blocks.start() + HEAP_ALIGNMENT / 4..blocks.start() + table_for(old));
         Ok(Self { blocks, straddlers, heap_start: heap.start })

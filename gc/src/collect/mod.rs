@@ -130,6 +130,11 @@ pub(crate) fn run(heap: &Heap, mut pause: Pause<'_, Record>, goal: Goal, cause: 
     found
 }
 
+/// Surrounds one collection, inside the pause, so that a subscriber can measure its processor time.
+fn collection_span() -> tracing::span::EnteredSpan {
+    tracing::info_span!(target: "gc,cpu", "collection").entered()
+}
+
 fn trace_event(record: &PauseRecord) {
     tracing::info!(
         target: "gc",
@@ -202,6 +207,7 @@ impl Cycle<'_, '_> {
         if !self.collector.policy.expects_room(&heap.spaces) {
             return false;
         }
+        let _span = collection_span();
         let mut record = self.begin(PauseKind::Young);
         let outcome = young::collect(heap, self.pause, self.collector);
         record.promoted = outcome.copied.promoted.into_iter().sum();
@@ -224,6 +230,7 @@ impl Cycle<'_, '_> {
     /// whether soft references were kept.
     fn full(&mut self, clear_soft: bool, wanted: Bytes, old: bool) -> bool {
         let heap = self.heap;
+        let _span = collection_span();
         let mut record = self.begin(PauseKind::Full);
         let soft_cutoff = if clear_soft { i64::MAX } else { self.collector.policy.soft_cutoff(heap) };
         let outcome = full::collect(heap, self.pause, self.collector, soft_cutoff);
@@ -248,6 +255,7 @@ impl Cycle<'_, '_> {
 
     fn begin(&mut self, kind: PauseKind) -> PauseRecord {
         let before = self.heap.usage();
+        self.heap.stats.lock().in_progress = Some(self.cause);
         PauseRecord {
             id: self.heap.collections(PauseKind::Young) + self.heap.collections(PauseKind::Full),
             kind,

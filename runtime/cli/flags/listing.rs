@@ -55,46 +55,40 @@ pub fn manual() -> String {
     text
 }
 
-/// Where the value of a setting comes from.
-#[derive(Clone, Copy)]
-enum Origin {
-    Default,
-    CommandLine,
-    Ergonomic,
-}
-
 impl Options {
-    /// Every setting by name, with its value and the origin of that.
-    fn final_settings(&self) -> Vec<(String, &'static Setting, String, Origin)> {
-        let describe = |setting: &'static Setting| {
+    /// Every setting, by name.
+    fn final_settings(&self) -> Vec<VmOption> {
+        let defaults = Settings::default();
+        let describe = |setting: &Setting| {
             let value = (setting.exact)(&self.settings);
             let origin = match self.given(setting.flag) {
-                Some(_) => Origin::CommandLine,
-                None if value == (setting.exact)(&Settings::default()) => Origin::Default,
-                None => Origin::Ergonomic,
+                Some(_) => "VM_CREATION",
+                None if value == (setting.exact)(&defaults) => "DEFAULT",
+                None => "ERGONOMIC",
             };
-            (format!("{:?}", setting.flag), setting, value, origin)
+            VmOption { name: format!("{:?}", setting.flag), value, type_name: setting.type_name, origin }
         };
         let mut sorted: Vec<_> = settings().map(describe).collect();
-        sorted.sort_by(|left, right| left.0.cmp(&right.0));
+        sorted.sort_by(|left, right| left.name.cmp(&right.name));
         sorted
     }
 
-    /// The text of `-XX:+PrintFlagsFinal`, in HotSpot's columns.
+    /// The text of `-XX:+PrintFlagsFinal`.
     pub fn final_flags(&self) -> String {
-        let lines = self.final_settings().into_iter().map(|(name, setting, value, origin)| {
-            let origin = ["default", "command line", "ergonomic"][origin as usize];
-            format!("{:>9} {name:40} = {value:30} {:>20} {{{origin}}}\n", setting.type_name, "{product}")
-        });
-        std::iter::once("[Global flags]\n".to_owned()).chain(lines).collect()
+        std::iter::once("[Global flags]\n".to_owned())
+            .chain(self.final_settings().iter().map(VmOption::table_row))
+            .collect()
     }
 
     /// The settings as programs see them, with the facts of object layout that libraries look for there.
     pub fn vm_options(&self) -> Vec<VmOption> {
-        let layout = [("UseCompressedOops", "true"), ("ObjectAlignmentInBytes", "8")];
-        let layout = layout.map(|(name, value)| (name.to_owned(), value.to_owned(), Origin::Default));
-        let all = self.final_settings().into_iter().map(|(name, _, value, origin)| (name, value, origin)).chain(layout);
-        let origins = ["DEFAULT", "VM_CREATION", "ERGONOMIC"];
-        all.map(|(name, value, origin)| VmOption { name, value, origin: origins[origin as usize] }).collect()
+        let layout = [("UseCompressedOops", "bool", "true"), ("ObjectAlignmentInBytes", "intx", "8")];
+        let fact = |(name, type_name, value): (&str, _, &str)| VmOption {
+            name: name.into(),
+            value: value.into(),
+            type_name,
+            origin: "DEFAULT",
+        };
+        self.final_settings().into_iter().chain(layout.map(fact)).collect()
     }
 }

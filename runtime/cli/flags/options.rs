@@ -43,6 +43,10 @@ pub struct Options {
     pub interpret_only: bool,
     /// Which classes to verify.
     pub verification: Verification,
+    /// What follows the colon of each `-Xlog` flag.
+    pub logs: Vec<String>,
+    /// The file of `-Xloggc`.
+    pub gc_log: Option<String>,
     /// The `-XX:` settings.
     pub settings: Settings,
     /// The heap that the settings describe, once they are resolved.
@@ -93,6 +97,10 @@ impl Options {
 
     pub(super) fn do_first(&mut self, task: Task) -> Outcome {
         self.change(|options| options.preliminaries.push(task))
+    }
+
+    pub(super) fn log(&mut self, what: &str) -> Outcome {
+        self.change(|options| options.logs.push(what.into()))
     }
 
     pub(super) fn verify(&mut self, verification: Verification) -> Outcome {

@@ -125,7 +125,7 @@ macro_rules! flags {
                         type_name: <$type>::TYPE,
                         placeholder: <$type>::PLACEHOLDER,
                         set: |settings, text| {
-                            checked(text, None $(.or(Some($range)))?).map(|value| settings.$field = value)
+                            checked(text, None $(.or(Some($range)))?).map(|value| settings.$field.assign(value))
                         },
                         exact: |settings| settings.$field.exact(),
                         short: |settings| settings.$field.short(),

@@ -43,7 +43,7 @@ impl Options {
             parallel_gc_threads: heap.parallel_gc_threads,
             max_direct_memory: direct,
             metaspace_size: self.settings.metaspace_size.min(self.settings.max_metaspace),
-            ..self.settings
+            ..self.settings.clone()
         };
         Ok(())
     }

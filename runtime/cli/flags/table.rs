@@ -5,7 +5,7 @@ use tenure_jdk::Task;
 
 use super::Effect::{Apply, Ask, Ignore, Refuse};
 use super::row::{Effect, Row, Section, Setting, checked, flags};
-use super::value::Value;
+use super::value::{Commands, Value};
 use super::{Request, Verification};
 
 flags! {
@@ -217,6 +217,44 @@ flags! {
         ActiveProcessorCount => active_processor_count: isize = 0, -1..=i32::MAX as isize;
     } also {}
 
+    "Diagnostics" {
+        /// Dump the heap at the first `OutOfMemoryError`.
+        HeapDumpOnOutOfMemoryError => heap_dump_on_out_of_memory: bool = false;
+        /// The file or folder for that dump. The default is `java_pid<pid>.hprof`.
+        HeapDumpPath => heap_dump_path: String = String::new();
+        /// Shell commands to run at the first `OutOfMemoryError`, with `%p` for the process id. The default is none.
+        OnOutOfMemoryError => on_out_of_memory: Commands = Commands::default();
+        /// Exit with code 3 at the first `OutOfMemoryError`.
+        ExitOnOutOfMemoryError => exit_on_out_of_memory: bool = false;
+        /// Abort with a crash report at the first `OutOfMemoryError`.
+        CrashOnOutOfMemoryError => crash_on_out_of_memory: bool = false;
+        /// The file for a crash report. The default is `hs_err_pid%p.log`.
+        ErrorFile => error_file: String = String::new();
+        /// Shell commands to run after a crash report. The default is none.
+        OnError => on_error: Commands = Commands::default();
+        /// Refuse `jcmd`, `jstack`, `jmap` and `jinfo`.
+        DisableAttachMechanism => disable_attach: bool = false;
+        /// Listen for those tools from the start, and not from their first signal.
+        StartAttachListener => start_attach_listener: bool = false;
+        /// Keep the file of counters that `jps` and `jstat` read.
+        UsePerfData => use_perf_data: bool = true;
+        /// Has the effect of `-XX:-UsePerfData`.
+        PerfDisableSharedMem => perf_disable_shared_memory: bool = false;
+        /// Log each collection, as `-Xlog:gc` does.
+        PrintGC => print_gc: bool = false;
+        /// Log each collection in detail, as `-Xlog:gc*` does.
+        PrintGCDetails => print_gc_details: bool = false;
+    } also {
+        /// Write logs: `selections:output:decorators:options`. See `-Xlog:help`.
+        "-Xlog" | "-Xlog:<what>" => Apply(|options, given| options.log(given.value));
+        /// Log each collection to this file, in detail with `PrintGCDetails`.
+        "-Xloggc:<file>" => Apply(|options, given| options.change(|options| options.gc_log = Some(given.value.into())));
+        /// The same as `-Xlog:gc`.
+        "-verbose:gc" | "-verbosegc" => Apply(|options, _| options.log("gc"));
+        /// The same as `-Xlog:class+load,class+unload`.
+        "-verbose" | "-verbose:class" => Apply(|options, _| options.log("class+load,class+unload"));
+    }
+
     "Accepted and ignored" {} also {
         /// These tune collectors that tenure does not have.
         "-XX:MaxGCPauseMillis=<n>" | "-XX:G1HeapRegionSize=<size>" | "-XX:InitiatingHeapOccupancyPercent=<n>"
@@ -233,9 +271,8 @@ flags! {
         "-XX:TieredStopAtLevel=<n>" | "-XX:±TieredCompilation" | "-XX:ReservedCodeCacheSize=<size>" => Ignore;
         /// No flag is locked.
         "-XX:±UnlockExperimentalVMOptions" | "-XX:±UnlockDiagnosticVMOptions" => Ignore;
-        /// There is no attach mechanism, performance data file or native memory tracking.
-        "-XX:±DisableAttachMechanism" | "-XX:±UsePerfData" | "-XX:±PerfDisableSharedMem"
-            | "-XX:NativeMemoryTracking=<mode>" => Ignore;
+        /// Native memory is always accounted for.
+        "-XX:NativeMemoryTracking=<mode>" => Ignore;
         /// The collector's reference maps need verified code, so verification stays on.
         "-noverify" | "-Xverify:none" => Ignore;
     }
@@ -245,13 +282,10 @@ flags! {
         "-javaagent:<jar>" | "-agentlib:<name>" | "-agentpath:<path>" => Refuse;
         /// Flight recording is not supported.
         "-XX:StartFlightRecording<options>" => Refuse;
-        /// Logging is not supported.
-        "-Xlog<options>" | "-verbose<what>" | "-XX:+PrintGC" | "-XX:+PrintGCDetails" => Refuse;
-        /// Heap dumps, error files and actions on running out of memory are not supported.
-        "-XX:+HeapDumpOnOutOfMemoryError" | "-XX:HeapDumpPath=<path>" | "-XX:+ExitOnOutOfMemoryError"
-            | "-XX:OnOutOfMemoryError=<command>" | "-XX:ErrorFile=<path>" => Refuse;
         /// Removed in JDK 9. Its replacement is `--patch-module`.
         "-Xbootclasspath:<path>" | "-Xbootclasspath/p:<path>" => Refuse;
+        /// There is no log of JNI or of modules.
+        "-verbose:jni" | "-verbose:module" => Refuse;
         /// Removed in JDK 9. Its replacement is the `time` or `uptime` decorator of `-Xlog:gc`.
         "-XX:±PrintGCDateStamps" | "-XX:±PrintGCTimeStamps" => Refuse;
         /// Removed in JDK 9. Its replacement is `-Xlog:gc+age=trace`.

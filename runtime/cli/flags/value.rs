@@ -15,6 +15,11 @@ pub trait Value: Sized {
     /// The value as `-XX:+PrintFlagsFinal` prints it.
     fn exact(&self) -> String;
 
+    /// Takes the value of a later flag.
+    fn assign(&mut self, later: Self) {
+        *self = later;
+    }
+
     /// The value as a person would write it.
     fn short(&self) -> String {
         self.exact()
@@ -93,6 +98,40 @@ impl Value for f64 {
 
     fn short(&self) -> String {
         self.to_string()
+    }
+}
+
+impl Value for String {
+    const TYPE: &'static str = "ccstr";
+    const PLACEHOLDER: Option<&'static str> = Some("path");
+
+    fn parse(text: &str) -> Option<Self> {
+        Some(text.into())
+    }
+
+    fn exact(&self) -> String {
+        self.clone()
+    }
+}
+
+/// Shell commands. Each flag adds one.
+#[derive(Clone, Debug, Default, PartialEq, PartialOrd)]
+pub struct Commands(pub Vec<String>);
+
+impl Value for Commands {
+    const TYPE: &'static str = "ccstrlist";
+    const PLACEHOLDER: Option<&'static str> = Some("command");
+
+    fn parse(text: &str) -> Option<Self> {
+        Some(Self(Vec::from_iter((!text.is_empty()).then(|| text.into()))))
+    }
+
+    fn exact(&self) -> String {
+        self.0.join("; ")
+    }
+
+    fn assign(&mut self, later: Self) {
+        self.0.extend(later.0);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod class_path;
 mod command_line;
+mod diagnostics;
 pub mod java_home;
 pub mod text;
 mod words;
@@ -69,6 +70,8 @@ pub fn launch(mut options: Options, line: &CommandLine, java_home: PathBuf) -> R
     if options.given(Flag::MaxDirectMemorySize).is_some() {
         options.set_property("sun.nio.MaxDirectMemorySize", &options.settings.max_direct_memory.0.to_string());
     }
+    diagnostics::open_logs(&options)?;
+    let observer = tenure_inspect::install(diagnostics::of(&options));
     let vm_options = vm_options(&options, &java_home);
     let settings = Settings {
         java_home,
@@ -85,7 +88,7 @@ pub fn launch(mut options: Options, line: &CommandLine, java_home: PathBuf) -> R
             .map(|(name, value)| (text::restore(name), text::restore(value)))
             .collect(),
     };
-    tenure_jdk::launch(vm_options, settings, tasks)
+    tenure_jdk::launch(vm_options, settings, tasks, observer)
 }
 
 fn is_source_file(name: &str) -> bool {

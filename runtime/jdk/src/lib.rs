@@ -9,10 +9,17 @@ mod jni;
 mod library;
 mod management;
 mod natives;
+mod observer;
+mod options;
 mod process;
 mod settings;
 mod signals;
 mod unsupported;
 
-pub use boot::{JdkError, Mode, Task, find_jdk, launch};
+pub use boot::{JdkError, Mode, Task, find_jdk, has_booted, launch, start_service, uptime};
+pub use management::processor_time_nanos;
+pub use natives::unsafe_memory;
+pub use observer::Observer;
+pub use options::{change_vm_option, changed_vm_option, vm_options};
+pub use process::{complain, halt, print};
 pub use settings::{Assertions, Settings, VmOption, settings};

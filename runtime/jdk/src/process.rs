@@ -5,14 +5,16 @@ use std::io::{self, Write};
 
 use tenure_vm::{Frame, KnownMethod, Thread, Throw};
 
+use crate::observer::OBSERVER;
+
 /// Prints on standard output, where HotSpot prints its own messages. A reader that has gone away is no error.
-pub(crate) fn print(text: impl Display) {
+pub fn print(text: impl Display) {
     let mut output = io::stdout().lock();
     let _ = output.write_all(text.to_string().as_bytes()).and_then(|()| output.flush());
 }
 
 /// Prints on standard error.
-pub(crate) fn complain(text: impl Display) {
+pub fn complain(text: impl Display) {
     let _ = io::stderr().write_all(text.to_string().as_bytes());
 }
 
@@ -43,8 +45,17 @@ pub(crate) fn describe_exception(thread: &mut Thread, throw: Throw) {
 }
 
 /// Ends the process. C's exit handlers run and its streams are flushed, so the thread should not be running Java.
-pub(crate) fn halt(code: i32) -> ! {
+pub fn halt(code: i32) -> ! {
+    OBSERVER.get().inspect(|observer| observer.exiting());
     std::process::exit(code)
+}
+
+/// Aborts for a reason that has been printed, and so needs no crash report.
+pub(crate) fn abort() -> ! {
+    OBSERVER.get().inspect(|observer| observer.exiting());
+    // SAFETY: any signal may have its default action.
+    unsafe { libc::signal(libc::SIGABRT, libc::SIG_DFL) };
+    std::process::abort()
 }
 
 /// Ends the process because the VM could not be started.

@@ -44,6 +44,8 @@ pub struct VmOption {
     pub name: String,
     /// Its value.
     pub value: String,
+    /// HotSpot's name for its type.
+    pub type_name: &'static str,
     /// The name of a constant of `com.sun.management.VMOption.Origin`.
     pub origin: &'static str,
 }

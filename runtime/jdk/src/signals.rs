@@ -7,8 +7,9 @@ use std::sync::OnceLock;
 use std::{mem, ptr};
 
 use libc::{SIG_ERR, SIG_IGN, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGPIPE, SIGQUIT, SIGSEGV, SIGTERM, SIGXFSZ};
-use tenure_vm::{KnownMethod, Thread, vm};
+use tenure_vm::{KnownMethod, Thread};
 
+use crate::observer::observer;
 use crate::{process, settings};
 
 /// How `jdk.internal.misc.Signal` asks for a signal to be dispatched to Java.
@@ -70,7 +71,7 @@ pub(crate) fn dispatch(thread: &mut Thread, mut pipe: PipeReader) {
     let mut number = [0];
     while thread.blocking(|| pipe.read_exact(&mut number)).is_ok() {
         thread.scope(|thread| match c_int::from(number[0]) {
-            SIGQUIT => print_threads(thread),
+            SIGQUIT => observer().quit_signal(thread),
             signal => {
                 if let Err(throw) = thread.invoke(&DISPATCH, &[signal.into()]) {
                     let exception = thread.catch(throw);
@@ -80,16 +81,6 @@ pub(crate) fn dispatch(thread: &mut Thread, mut pipe: PipeReader) {
             }
         });
     }
-}
-
-fn print_threads(thread: &mut Thread) {
-    let dump = thread.stop_the_world(|viewer, world| {
-        let entry = |record: &std::sync::Arc<tenure_vm::ThreadRecord>| {
-            format!("\"{}\"\n{}\n", record.name(viewer), process::stack_text(record.frames(world)))
-        };
-        vm().threads().iter().map(entry).collect::<String>()
-    });
-    thread.blocking(|| process::print(format_args!("Full thread dump:\n\n{dump}")));
 }
 
 #[unsafe(no_mangle)]

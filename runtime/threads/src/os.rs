@@ -76,6 +76,10 @@ pub(crate) fn spawn<F: FnOnce(StackBounds) + Send + 'static>(stack_size: Bytes, 
 extern "C" fn run<F: FnOnce(StackBounds)>(start: *mut c_void) -> *mut c_void {
     // SAFETY: `spawn` made this box for this thread.
     let Start { stacks, body } = *unsafe { Box::from_raw(start.cast::<Start<F>>()) };
+    let signal = stacks.signal();
+    let signal = libc::stack_t { ss_sp: signal.start.as_ptr(), ss_flags: 0, ss_size: (signal.end - signal.start).0 };
+    // SAFETY: that memory serves nothing else, and stays mapped until this thread has been joined.
+    unsafe { libc::sigaltstack(&signal, ptr::null_mut()) };
     body(StackBounds::new(&stacks, stacks.native(), NATIVE_RESERVE));
     // SAFETY: `body` has returned, and this is the only thread on these stacks.
     unsafe { stacks.trim() };

@@ -1,5 +1,7 @@
 //! What the VM reports through `tracing`. Logs are views of these events.
 
+use std::time::Duration;
+
 use crate::Class;
 
 /// The target of the event for each class that is defined. Its fields are `class` and `source`.
@@ -9,6 +11,15 @@ pub const CLASS_UNLOAD: &str = "class,unload";
 
 /// The target of the event for each thread that the OS refuses. Its field is `cause`.
 pub const THREAD_REFUSED: &str = "os,thread";
+
+/// The target of the event that follows each pause other than a collection. Its fields are `operation`, `reaching_ns`
+/// and `stopped_ns`.
+pub const SAFEPOINT: &str = "safepoint";
+
+pub(crate) fn safepoint_ended(operation: &str, reaching: Duration, stopped: Duration) {
+    let [reaching_ns, stopped_ns] = [reaching, stopped].map(|time| time.as_nanos() as u64);
+    tracing::info!(target: SAFEPOINT, operation, reaching_ns, stopped_ns);
+}
 
 pub(crate) fn class_loaded(class: &Class, source: &str) {
     tracing::info!(target: CLASS_LOAD, %class, source);

@@ -196,6 +196,11 @@ impl Vm {
         self.metaspace.pool.usage()
     }
 
+    /// How much Metaspace the classes that have been unloaded had used.
+    pub fn metaspace_freed(&self) -> Bytes {
+        Bytes(self.metaspace.freed.load(Relaxed))
+    }
+
     /// How many classes and interfaces have ever been loaded, and how many of those unloaded.
     pub fn class_counts(&self) -> (u64, u64) {
         (self.metaspace.loaded.load(Relaxed), self.metaspace.unloaded.load(Relaxed))

@@ -1,4 +1,5 @@
 // A thread whose stack cannot be had is an OutOfMemoryError, and others still start.
+// flags: -Xlog:disable
 public class ThreadWithoutAStack {
     public static void main(String[] args) throws InterruptedException {
         Thread huge = new Thread(null, () -> System.out.println("ran"), "huge", 1L << 60);

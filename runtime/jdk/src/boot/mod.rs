@@ -10,7 +10,7 @@ mod program;
 mod properties;
 
 use std::ffi::c_void;
-use std::sync::{LazyLock, mpsc};
+use std::sync::{LazyLock, Once, mpsc};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -22,11 +22,13 @@ use tenure_vm::{Exception, Host, Java, KnownField, Method, NativeFn, Shortage, T
 pub use self::installation::{JdkError, find_jdk};
 pub(crate) use self::jdk17::introduce_thread;
 pub use self::program::{Mode, Task};
+use crate::observer::{OBSERVER, Observer, observer};
 use crate::process::{self, abort_boot};
 use crate::settings::SETTINGS;
 use crate::{Settings, jni, library, signals};
 
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+static BOOTED: Once = Once::new();
 /// The uptime at which the last full collection ended.
 static LAST_FULL_COLLECTION: Mutex<Duration> = Mutex::new(Duration::ZERO);
 
@@ -41,7 +43,9 @@ impl Host for Jdk {
         jni::table()
     }
 
-    fn out_of_memory(&self, _: &mut Thread, _: Shortage) {}
+    fn out_of_memory(&self, thread: &mut Thread, shortage: Shortage) {
+        observer().out_of_memory(thread, shortage);
+    }
 
     fn abort_boot(&self, shortage: Shortage) -> ! {
         abort_boot(format_args!("java.lang.OutOfMemoryError: {}", shortage.message()))
@@ -49,8 +53,9 @@ impl Host for Jdk {
 }
 
 /// Makes the process's VM, runs `tasks` until one fails, and ends the process as `java` does.
-pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>) -> ! {
+pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, observer: &'static dyn Observer) -> ! {
     LazyLock::force(&START);
+    OBSERVER.get_or_init(|| observer);
     settings.properties = properties::complete(&settings.java_home, settings.properties);
     let settings = SETTINGS.get_or_init(|| settings);
     raise_file_limit();
@@ -64,12 +69,15 @@ pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>) -> !
         }
     });
 
+    observer.vm_created();
+
     let main = vm.spawn(main_thread, move |thread| {
         let started = thread.scope(|thread| match jdk17::start_class_library(thread)? {
             true => start_service(thread, "Signal Dispatcher", |thread| signals::dispatch(thread, signals)),
             false => process::halt(1),
         });
         started.unwrap_or_else(|throw| abort_boot(failure_text(thread, throw)));
+        BOOTED.call_once(|| ());
         tasks.iter().all(|task| thread.scope(|thread| task.run(thread)))
     });
     let succeeded =
@@ -95,8 +103,13 @@ pub(crate) fn since_full_collection() -> Duration {
     uptime().saturating_sub(*LAST_FULL_COLLECTION.lock())
 }
 
+/// Whether the class library is up, so that any thread may run Java code.
+pub fn has_booted() -> bool {
+    BOOTED.is_completed()
+}
+
 /// How long ago the launch began.
-pub(crate) fn uptime() -> Duration {
+pub fn uptime() -> Duration {
     START.elapsed()
 }
 
@@ -114,7 +127,7 @@ fn raise_file_limit() {
 /// Runs `body` on a new daemon thread of the group "system".
 ///
 /// Returns once the thread is in that group, so that a program sees the same threads in every run.
-pub(crate) fn start_service(
+pub fn start_service(
     thread: &mut Thread,
     name: &'static str,
     body: impl FnOnce(&mut Thread) + Send + 'static,

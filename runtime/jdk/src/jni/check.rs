@@ -36,7 +36,7 @@ pub(super) fn warn(thread: &Thread, message: impl Display) {
 #[cold]
 pub(super) fn fatal(thread: &Thread, message: impl Display) -> ! {
     process::print(format_args!("FATAL ERROR in native method: {message}\n{}", process::stack_text(thread.frames())));
-    std::process::abort()
+    process::abort()
 }
 
 /// Aborts with `message` unless the condition holds.
@@ -52,7 +52,7 @@ pub(super) fn require(thread: &Thread, condition: bool, message: &str) {
 pub(super) fn own_thread(env: *mut Thread) {
     if env != Thread::current() {
         process::print("FATAL ERROR in native method: Using JNIEnv in the wrong thread\n");
-        std::process::abort();
+        process::abort();
     }
 }
 

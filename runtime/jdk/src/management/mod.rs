@@ -13,6 +13,8 @@ use std::ffi::c_void;
 
 use tenure_vm::{Arguments, Class, Exception, Java, NativeFn, NativeTable, Thread, Value};
 
+pub use self::threads::processor_time_nanos;
+
 pub(crate) static TABLES: &[NativeTable] =
     &[pools::NATIVES, collectors::NATIVES, notifications::NATIVES, threads::NATIVES, runtime::NATIVES];
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use tenure_vm::{Exception, Handle, Java, KnownField, KnownMethod, NativeTable, Thread, natives, vm};
 
-use crate::natives::{always, nothing, processors, vm_arguments, wall_clock};
+use crate::natives::{nothing, processors, vm_arguments, wall_clock};
 use crate::{VmOption, boot, settings};
 
 pub(super) const NATIVES: NativeTable = natives! {
@@ -18,19 +18,12 @@ pub(super) const NATIVES: NativeTable = natives! {
         "getAvailableProcessors" "()I" => processors,
         "getTotalClassCount" "()J" => loaded_classes,
         "getUnloadedClassCount" "()J" => unloaded_classes,
-        "getVerboseClass" "()Z" => always::<false>,
-        "getVerboseGC" "()Z" => always::<false>,
-    }
-    "sun/management/ClassLoadingImpl" {
-        "setVerboseClass" "(Z)V" => set_verbose,
-    }
-    "sun/management/MemoryImpl" {
-        "setVerboseGC" "(Z)V" => set_verbose_gc,
     }
     "com/sun/management/internal/Flag" {
         "initialize" "()V" => nothing,
         "getInternalFlagCount" "()I" => option_count,
         "getFlags" "([Ljava/lang/String;[Lcom/sun/management/internal/Flag;I)I" => options,
+        "setStringValue" "(Ljava/lang/String;Ljava/lang/String;)V" => change_option,
     }
 };
 
@@ -76,23 +69,16 @@ fn unloaded_classes(_: &mut Thread) -> Java<i64> {
     Ok(vm().class_counts().1 as i64)
 }
 
-fn set_verbose(thread: &mut Thread, verbose: bool) -> Java<()> {
-    if verbose {
-        Err(thread.throw(Exception::UnsupportedOperation, "tenure has no verbose output to turn on"))
-    } else {
-        Ok(())
-    }
-}
-
-fn set_verbose_gc(thread: &mut Thread, _: Handle, verbose: bool) -> Java<()> {
-    set_verbose(thread, verbose)
+fn change_option(thread: &mut Thread, name: Handle, value: Handle) -> Java<()> {
+    let outcome = crate::change_vm_option(&thread.string_text(name), &thread.string_text(value), "MANAGEMENT");
+    outcome.map_err(|cause| thread.throw(Exception::IllegalArgument, cause))
 }
 
 fn option_count(_: &mut Thread) -> Java<i32> {
     Ok(settings().vm_options.len() as i32)
 }
 
-/// Fills `flags` with the options that have these `names`, or with all of them. None can be changed.
+/// Fills `flags` with the options that have these `names`, or with all of them.
 fn options(thread: &mut Thread, names: Option<Handle>, flags: Handle) -> Java<i32> {
     static NEW: KnownMethod = KnownMethod::new(
         "com/sun/management/internal/Flag",
@@ -107,13 +93,15 @@ fn options(thread: &mut Thread, names: Option<Handle>, flags: Handle) -> Java<i3
     let text_at = |names, index| thread.element(names, index).map(|name| thread.string_text(name));
     let names: Option<Vec<_>> =
         names.map(|names| (0..thread.array_length(names)).filter_map(|at| text_at(names, at)).collect());
-    let wanted =
-        settings().vm_options.iter().filter(|option| names.as_ref().is_none_or(|names| names.contains(&option.name)));
+    let wanted = crate::vm_options()
+        .into_iter()
+        .filter(|option| names.as_ref().is_none_or(|names| names.contains(&option.name)));
     let mut count = 0;
-    for VmOption { name, value, origin } in wanted.take(thread.array_length(flags)) {
+    for option in wanted.take(thread.array_length(flags)) {
+        let (VmOption { name, value, origin, .. }, writeable) = (&option, option.is_writeable().into());
         let (name, value, origin) = (thread.new_string(name)?, thread.new_string(value)?, thread.new_string(origin)?);
         let origin = thread.invoke(&ORIGIN, &[origin.into()])?;
-        let flag = thread.construct(&NEW, &[name.into(), value.into(), false.into(), false.into(), origin])?;
+        let flag = thread.construct(&NEW, &[name.into(), value.into(), writeable, writeable, origin])?;
         thread.set_element(flags, count, Some(flag));
         count += 1;
     }

@@ -103,6 +103,11 @@ const USER_TIME: i32 = 1;
 const TOTAL_TIME: i32 = 2;
 const ALLOCATED: i32 = 3;
 
+/// The processor time that a thread has used, unless it has ended.
+pub fn processor_time_nanos(record: &ThreadRecord) -> Option<i64> {
+    processor_time(record, TOTAL_TIME)
+}
+
 fn processor_time(record: &ThreadRecord, clock: i32) -> Option<i64> {
     const PER_THREAD: i32 = 4;
     let read = |clock| record.os_id().map_or(Some(0), |id| read_clock(!id << 3 | PER_THREAD | clock));

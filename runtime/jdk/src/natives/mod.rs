@@ -26,7 +26,9 @@ pub(crate) use self::reflect::members::{field_behind, method_behind, reflect_fie
 pub(crate) use self::runtime::{monotonic_nanos, processors, read_clock, vm_arguments, wall_clock};
 pub(crate) use self::stack_trace::elements as trace_elements;
 pub(crate) use self::thread::live_threads;
+pub use self::unsafe_access::unsafe_memory;
 use crate::management;
+use crate::observer::OBSERVER;
 
 /// A field that holds a reference.
 pub(crate) type ObjectField = KnownField<Option<Handle>>;
@@ -51,7 +53,7 @@ static TABLES: &[NativeTable] = &[
 ];
 
 fn classes() -> impl Iterator<Item = <NativeTable as IntoIterator>::Item> {
-    TABLES.iter().chain(management::TABLES).copied().flatten()
+    TABLES.iter().chain(management::TABLES).copied().chain(OBSERVER.get().map(|it| it.natives())).flatten()
 }
 
 /// The built-in function behind a native method, if there is one.

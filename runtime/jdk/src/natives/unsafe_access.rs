@@ -3,11 +3,11 @@
 //! A static field's base is the mirror of its class.
 
 use std::ffi::c_void;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicIsize, AtomicUsize};
 use std::time::Duration;
 
-use tenure_gc::Cause;
+use tenure_gc::{Bytes, Cause};
 use tenure_vm::{Class, ClassState, Exception, Handle, Java, NativeTable, Thread, natives, vm};
 
 use super::nothing;
@@ -117,20 +117,38 @@ fn collect_for_direct_memory(thread: &mut Thread, size: usize) {
     }
 }
 
-fn allocate_memory(thread: &mut Thread, _: Handle, size: i64) -> Java<i64> {
+/// A statistic that orders nothing. C code may free what `Unsafe` allocated and the reverse, so it can be negative.
+static ALLOCATED: AtomicIsize = AtomicIsize::new(0);
+
+/// The bytes that `Unsafe.allocateMemory` has taken from `malloc` and that are not freed. Direct buffers are among them.
+pub fn unsafe_memory() -> Bytes {
+    Bytes(ALLOCATED.load(Relaxed).max(0) as usize)
+}
+
+fn allocate_memory(thread: &mut Thread, this: Handle, size: i64) -> Java<i64> {
     collect_for_direct_memory(thread, size as usize);
-    // SAFETY: any size is allowed, and the class library handles null.
-    Ok(unsafe { libc::malloc(size as usize) } as i64)
+    reallocate_memory(thread, this, 0, size)
 }
 
 fn reallocate_memory(_: &mut Thread, _: Handle, address: i64, size: i64) -> Java<i64> {
-    // SAFETY: the contract of `Unsafe` is that the address came from `allocate_memory` and has not been freed.
-    Ok(unsafe { libc::realloc(address as *mut c_void, size as usize) } as i64)
+    // SAFETY: the contract of `Unsafe` is that the address is null, or came from here and has not been freed. The size
+    // is not zero, and the class library handles null.
+    unsafe {
+        let before = libc::malloc_usable_size(address as *mut c_void) as isize;
+        let block = libc::realloc(address as *mut c_void, size as usize);
+        if !block.is_null() {
+            ALLOCATED.fetch_add(libc::malloc_usable_size(block) as isize - before, Relaxed);
+        }
+        Ok(block as i64)
+    }
 }
 
 fn free_memory(_: &mut Thread, _: Handle, address: i64) -> Java<()> {
     // SAFETY: as in `reallocate_memory`.
-    unsafe { libc::free(address as *mut c_void) };
+    unsafe {
+        ALLOCATED.fetch_sub(libc::malloc_usable_size(address as *mut c_void) as isize, Relaxed);
+        libc::free(address as *mut c_void);
+    }
     Ok(())
 }
 

@@ -42,6 +42,11 @@ impl Setup {
         [Unready, Ready, Running, Done, Failed][usize::from(self.stage.load(Acquire))]
     }
 
+    /// The number of the thread that claimed it. Another thread can rely on this only in a pause.
+    pub fn worker(&self) -> usize {
+        self.worker.load(Relaxed)
+    }
+
     /// Lets it be claimed. Any thread may say so, at any time.
     pub fn make_ready(&self) {
         self.advance(Stage::Ready);

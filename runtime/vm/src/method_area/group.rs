@@ -96,6 +96,8 @@ pub(crate) struct Metaspace {
     swept_after: AtomicU64,
     pub loaded: AtomicU64,
     pub unloaded: AtomicU64,
+    /// The bytes that unloaded classes had used.
+    pub freed: AtomicUsize,
 }
 
 impl Metaspace {
@@ -110,6 +112,7 @@ impl Metaspace {
             swept_after: AtomicU64::new(0),
             loaded: AtomicU64::new(0),
             unloaded: AtomicU64::new(0),
+            freed: AtomicUsize::new(0),
         };
         let boot = metaspace.add_group(None, true, Some(Loader::new(true)));
         (metaspace, boot.loader.as_ref().expect("it was just given one"))
@@ -170,6 +173,7 @@ impl Thread {
         }
         for group in &dead {
             let contents = mem::take(&mut *group.lock());
+            metaspace.freed.fetch_add(group.arena.used().0, Relaxed);
             for class in contents.classes.iter().filter(|class| class.component().is_none()) {
                 crate::events::class_unloaded(class);
                 metaspace.unloaded.fetch_add(1, Relaxed);

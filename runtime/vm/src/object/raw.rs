@@ -127,6 +127,14 @@ impl RawObject for ObjRef {
     }
 }
 
+impl Class {
+    /// The class of `object`.
+    #[inline(always)]
+    pub fn of(object: ObjRef) -> &'static Self {
+        object.class()
+    }
+}
+
 /// The slot of a global root, whose address metadata and ops may hold.
 #[repr(transparent)]
 pub(crate) struct RootSlot(AtomicU32);

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicUsize};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
-use tenure_gc::{Global, MutatorId, Stopped};
+use tenure_gc::{Global, MutatorId, ObjRef, Stopped};
 use tenure_threads::ThreadHandle;
 
 use super::THREAD;
@@ -19,6 +20,7 @@ pub(super) static EETOP: KnownField<i64> = KnownField::new(THREAD, "eetop");
 /// A Java thread as any thread may see it. It stays usable after the thread has ended.
 pub struct ThreadRecord {
     number: usize,
+    started: Instant,
     handle: ThreadHandle,
     pub(crate) stack: VmStack,
     pub(crate) object: OnceLock<Global>,
@@ -34,6 +36,7 @@ impl ThreadRecord {
         Arc::new(Self {
             // Relaxed: only uniqueness matters.
             number: NUMBERS.fetch_add(1, Relaxed),
+            started: Instant::now(),
             handle: ThreadHandle::new(),
             stack: VmStack::default(),
             object: OnceLock::new(),
@@ -46,6 +49,11 @@ impl ThreadRecord {
     /// A number, never zero, that no other thread has had.
     pub fn number(&self) -> usize {
         self.number
+    }
+
+    /// How long ago it was started.
+    pub fn age(&self) -> Duration {
+        self.started.elapsed()
     }
 
     /// For unparking and interrupting it, and for its state and monitors.
@@ -85,6 +93,15 @@ impl ThreadRecord {
     pub fn frames<'a>(&'a self, _: &'a Stopped<'_>) -> impl Iterator<Item = Frame> + 'a {
         // SAFETY: the thread is not running.
         unsafe { self.stack.positions() }.map(Frame::at)
+    }
+
+    /// Calls `visit` with each object that a frame refers to: the frame's index in [`frames`](Self::frames), the slot
+    /// (a local variable if below `max_locals`) and the object, which is good until the pause ends.
+    pub fn for_each_frame_reference(&self, _: &Stopped<'_>, mut visit: impl FnMut(usize, u16, ObjRef)) {
+        // SAFETY: the thread is not running.
+        for (depth, position) in unsafe { self.stack.positions() }.enumerate() {
+            position.for_each_reference(|slot| _ = position.frame.object(slot).inspect(|&it| visit(depth, slot, it)));
+        }
     }
 }
 
@@ -146,10 +163,18 @@ impl Thread {
 
     /// Runs `operation` while every other thread is stopped. It can read objects and make handles, but not allocate.
     pub fn stop_the_world<R>(&mut self, operation: impl FnOnce(&Thread, &Stopped<'_>) -> R) -> R {
-        let thread = &raw mut *self;
+        self.stop_the_world_for("StopTheWorld", operation)
+    }
+
+    /// [`stop_the_world`](Self::stop_the_world), with a `name` for the safepoint log.
+    pub fn stop_the_world_for<R>(&mut self, name: &str, operation: impl FnOnce(&Thread, &Stopped<'_>) -> R) -> R {
+        let (thread, asked) = (&raw mut *self, Instant::now());
         // SAFETY: `Stopped` itself holds only a shared reference to the mutator while the operation runs, and the
         // operation gets only shared references.
-        unsafe { (*thread).mutator.stop_the_world(|world| operation(&*thread, world)) }
+        let (stopped, result) =
+            unsafe { (*thread).mutator.stop_the_world(|world| (Instant::now(), operation(&*thread, world))) };
+        crate::events::safepoint_ended(name, stopped - asked, stopped.elapsed());
+        result
     }
 
     /// Runs `wait`, which blocks until another thread has initialised `class`.

@@ -8,7 +8,7 @@ use tenure_threads::ThreadState;
 
 use super::THREAD;
 use crate::object::RawObject;
-use crate::{Frame, Handle, KnownField, Thread, ThreadRecord, vm};
+use crate::{Class, ClassState, Frame, Handle, KnownField, Thread, ThreadRecord, vm};
 
 const SYNCHRONIZER: &str = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
 
@@ -59,12 +59,16 @@ pub struct ThreadSnapshot {
     pub object: Handle,
     /// See [`ThreadRecord::status`].
     pub status: i32,
+    /// What it is doing.
+    pub state: ThreadState,
     /// Whether it is running a native method.
     pub in_native_code: bool,
     /// What it waits for.
     pub awaited: Option<Awaited>,
     /// The index of the thread that owns that.
     pub owner: Option<usize>,
+    /// The class that it waits for another thread to initialise, with that thread's [number](ThreadRecord::number).
+    pub awaited_class: Option<(&'static Class, usize)>,
     /// Its frames, innermost first.
     pub frames: Vec<Frame>,
     /// The monitors that it owns, innermost first.
@@ -88,12 +92,35 @@ impl Snapshot {
 
     /// The cycles of threads, by index, in which each waits for a monitor, or else a synchronizer, that the next owns.
     pub fn deadlocks(&self, through_synchronizers: bool) -> Vec<Vec<usize>> {
-        let blocker = |thread: &ThreadSnapshot| match thread.awaited? {
-            Awaited::Entry(_) => thread.owner,
-            Awaited::Permit(_) => thread.owner.filter(|_| through_synchronizers),
-            Awaited::Notification(_) => None,
-        };
+        self.cycles_by(|thread| thread.lock_owner(through_synchronizers))
+    }
+
+    /// The cycles through monitors, synchronizers and the initialisation of classes.
+    pub fn all_deadlocks(&self) -> Vec<Vec<usize>> {
+        self.cycles_by(|thread| self.blocker_of(thread))
+    }
+
+    /// The index of the thread that owns the lock that `thread` waits for, or initialises the class that it waits for.
+    pub fn blocker_of(&self, thread: &ThreadSnapshot) -> Option<usize> {
+        match thread.awaited_class {
+            Some((_, number)) => self.threads.binary_search_by_key(&number, |other| other.record.number()).ok(),
+            None => thread.lock_owner(true),
+        }
+    }
+
+    /// The cycles of threads, by index, in which each is followed by its `blocker`.
+    pub fn cycles_by(&self, blocker: impl Fn(&ThreadSnapshot) -> Option<usize>) -> Vec<Vec<usize>> {
         cycles(&self.threads.iter().map(blocker).collect::<Vec<_>>())
+    }
+}
+
+impl ThreadSnapshot {
+    fn lock_owner(&self, through_synchronizers: bool) -> Option<usize> {
+        match self.awaited? {
+            Awaited::Entry(_) => self.owner,
+            Awaited::Permit(_) => self.owner.filter(|_| through_synchronizers),
+            Awaited::Notification(_) => None,
+        }
     }
 }
 
@@ -114,7 +141,7 @@ fn cycles(successors: &[Option<usize>]) -> Vec<Vec<usize>> {
 impl Thread {
     /// Takes a snapshot, with `detail` for the threads that are `wanted`.
     pub fn snapshot(&mut self, detail: Detail, wanted: impl Fn(&ThreadRecord) -> bool) -> Snapshot {
-        self.stop_the_world(|viewer, world| {
+        self.stop_the_world_for("ThreadDump", |viewer, world| {
             let entry = |record: Arc<ThreadRecord>| {
                 let detail = if wanted(&record) { detail } else { Detail::default() };
                 viewer.look_at(record, detail, world)
@@ -142,9 +169,16 @@ impl Thread {
         Some(ThreadSnapshot {
             object,
             status: record.status(),
+            state,
             in_native_code: in_native_method && state == ThreadState::Running && record.number() != self.number(),
             awaited,
             owner: None,
+            awaited_class: record.awaited_class().filter(|class| class.state() == ClassState::Initializing).map(
+                |class| {
+                    self.mirror(class);
+                    (class, class.setup.worker())
+                },
+            ),
             frames,
             monitors: if detail.monitors { self.monitors_of(&record, detail.frames, world) } else { Vec::new() },
             synchronizers: Vec::new(),

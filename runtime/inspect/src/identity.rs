@@ -1,0 +1,62 @@
+//! Which VM this is, and how it was started.
+
+use std::sync::LazyLock;
+use std::time::SystemTime;
+
+use tenure_jdk::settings;
+
+use crate::text::Plain;
+
+/// When the launch began.
+pub(crate) fn start_time() -> SystemTime {
+    static START: LazyLock<SystemTime> = LazyLock::new(|| SystemTime::now() - tenure_jdk::uptime());
+    *START
+}
+
+/// A system property as the VM gave it to the class library, or else nothing.
+pub(crate) fn property(name: &str) -> String {
+    let found = settings().properties.iter().rfind(|(other, _)| other == name);
+    found.map(|(_, value)| value.to_string_lossy().into_owned()).unwrap_or_default()
+}
+
+/// The version of the JDK whose class library runs, such as `17.0.15`.
+pub(crate) fn jdk_version() -> String {
+    let release = std::fs::read_to_string(settings().java_home.join("release")).unwrap_or_default();
+    let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="));
+    version.map_or_else(|| property("java.vm.specification.version"), |version| version.trim_matches('"').to_owned())
+}
+
+/// The VM's name, version and mode, as in the head of a thread dump.
+pub(crate) fn banner() -> String {
+    format!("{} ({} {})", property("java.vm.name"), property("java.vm.version"), property("java.vm.info"))
+}
+
+/// The flags that the VM was given.
+pub(crate) fn arguments() -> String {
+    settings().vm_arguments.iter().map(|argument| argument.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}
+
+/// The text of `VM.command_line`.
+pub(crate) fn command_line() -> String {
+    let [command, class_path, launcher] = ["sun.java.command", "java.class.path", "sun.java.launcher"].map(property);
+    format!(
+        "VM Arguments:\njvm_args: {}\njava_command: {}\njava_class_path (initial): {}\nLauncher Type: {launcher}\n",
+        Plain(arguments()),
+        Plain(command),
+        Plain(class_path)
+    )
+}
+
+/// A setting as a flag would give it.
+pub(crate) fn spell(option: &tenure_jdk::VmOption) -> String {
+    match option.is_switch() {
+        true => format!("-XX:{}{}", if option.value == "true" { '+' } else { '-' }, option.name),
+        false => format!("-XX:{}={}", option.name, Plain(&option.value)),
+    }
+}
+
+/// The settings that do not have their defaults, as flags.
+pub(crate) fn changed_flags() -> String {
+    let changed = tenure_jdk::vm_options().into_iter().filter(|option| option.origin != "DEFAULT");
+    changed.map(|option| spell(&option)).collect::<Vec<_>>().join(" ")
+}

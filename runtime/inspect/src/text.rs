@@ -1,0 +1,111 @@
+//! Names, times and errors as text.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::{self, Display, Write};
+use std::io;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::sync::LazyLock;
+use std::time::SystemTime;
+
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+
+/// Prints a name that a program chose so that it stays text: it cannot start a line, steer a terminal or reorder what
+/// follows. Such characters are spelt as Java escapes.
+pub(crate) struct Plain<T>(pub T);
+
+impl<T: Display> Display for Plain<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        struct Escaping<'a, 'f>(&'a mut fmt::Formatter<'f>);
+        impl Write for Escaping<'_, '_> {
+            fn write_str(&mut self, mut text: &str) -> fmt::Result {
+                let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+                while let Some((at, character)) = text.char_indices().find(|&(_, character)| steers(character)) {
+                    write!(self.0, "{}\\u{:04x}", &text[..at], u32::from(character))?;
+                    text = &text[at + character.len_utf8()..];
+                }
+                self.0.write_str(text)
+            }
+        }
+        write!(Escaping(f), "{}", self.0)
+    }
+}
+
+/// Appends a formatted line to a `String`.
+macro_rules! put {
+    ($text:expr, $($format:tt)*) => {{
+        use std::fmt::Write;
+        // Writing to a `String` cannot fail.
+        let _ = writeln!($text, $($format)*);
+    }};
+}
+pub(crate) use put;
+
+/// The module of `class` as `name@version`, if it has a name.
+pub(crate) fn module_of(class: &tenure_vm::Class) -> Option<String> {
+    let module = class.module();
+    Some([module.name()?].into_iter().chain(module.version()).collect::<Vec<_>>().join("@"))
+}
+
+/// `time` in the process's time zone.
+pub(crate) fn local(time: SystemTime) -> ZonedDateTime {
+    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+    Timestamp::try_from(time).unwrap_or_default().to_zoned_datetime(ZONE.clone())
+}
+
+/// The system's words for `error`, without its number.
+pub(crate) fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error ").next().unwrap_or_default().to_owned()
+}
+
+/// `pattern` with the process id for `%p`, the time of the launch for `%t` if `with_time`, and `%` for `%%`.
+pub(crate) fn expand(pattern: &OsStr, with_time: bool) -> OsString {
+    let (mut expanded, mut rest) = (Vec::new(), pattern.as_bytes());
+    while let [first, after @ ..] = rest {
+        let replacement = match rest {
+            [b'%', b'p', ..] => std::process::id().to_string(),
+            [b'%', b't', ..] if with_time => local(crate::identity::start_time()).strftime("%F_%H-%M-%S").to_string(),
+            [b'%', b'%', ..] => "%".to_owned(),
+            _ => {
+                expanded.push(*first);
+                rest = after;
+                continue;
+            }
+        };
+        expanded.extend(replacement.bytes());
+        rest = &rest[2..];
+    }
+    OsString::from_vec(expanded)
+}
+
+/// Splits `text` at each `separator` that is not inside one of `quotes`, and drops the quotes.
+pub(crate) fn split_quoted(text: &[u8], separator: u8, quotes: &[u8]) -> Result<Vec<Vec<u8>>, &'static str> {
+    let (mut parts, mut part, mut open) = (Vec::new(), Vec::new(), None);
+    for &byte in text {
+        match open {
+            Some(quote) if byte == quote => open = None,
+            None if quotes.contains(&byte) => open = Some(byte),
+            None if byte == separator => parts.push(std::mem::take(&mut part)),
+            _ => part.push(byte),
+        }
+    }
+    parts.push(part);
+    open.map_or(Ok(parts), |_| Err("Missing terminating quote"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_start_a_line_or_steer_a_terminal() {
+        assert_eq!(Plain("a\nb\x1b[2J\u{9b}é\u{202e}漢").to_string(), r"a\u000ab\u001b[2J\u009bé\u202e漢");
+    }
+
+    #[test]
+    fn percent_signs_are_expanded_once() {
+        let expected = format!("{}-%p-%t-%x%", std::process::id());
+        assert_eq!(expand("%p-%%p-%t-%x%".as_ref(), false), OsString::from(expected));
+    }
+}

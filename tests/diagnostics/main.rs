@@ -1,0 +1,8 @@
+//! Looks into running programs with the JDK's tools, and reads logs and dumps with independent readers.
+
+mod attach;
+mod crashes;
+mod heap_dumps;
+mod logs;
+mod support;
+mod tools;
