@@ -11,7 +11,7 @@ use crate::collect::Goal;
 use crate::{Cause, Exhausted, ObjRef, ShapeId, header};
 
 /// The fast path clears this many bytes after a header whatever the object's size, so it stops short of the TLAB's end.
-const EAGER_ZEROES: Bytes = Bytes(32);
+pub(super) const EAGER_ZEROES: Bytes = Bytes(32);
 const HEADER: Bytes = Bytes(header::SIZE);
 
 /// Moves `top` on by `size`, unless that would pass `end`.
@@ -142,9 +142,7 @@ impl Mutator {
         let start = self.bump(size).map_or_else(|| self.claim(size, false), Ok)?;
         // SAFETY: the memory was just claimed.
         let object = unsafe { stamp(start, shape, length) };
-        if !self.boundary.is_young(object) {
-            self.heap.for_each_slot(object, |slot| self.remember(slot));
-        }
+        self.remember_all(object);
         Ok(object)
     }
 

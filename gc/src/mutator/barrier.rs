@@ -33,6 +33,14 @@ impl Mutator {
         }
     }
 
+    /// The barrier for whatever will be stored into `object` before the next safepoint.
+    #[inline]
+    pub fn remember_all(&self, object: ObjRef) {
+        if !self.boundary.is_young(object) {
+            self.heap.for_each_slot(object, |slot| self.remember(slot));
+        }
+    }
+
     /// The barrier for every slot of `object`, after a clone.
     #[inline]
     pub fn post_write_object(&self, object: ObjRef) {

@@ -4,7 +4,7 @@
 //! allocate:  next = top + size; if next > end { slow } else { object = top; top = next; write the header }
 //! barrier:   if slot < boundary && (value << 3) >= boundary
 //!                && *(cards + (slot >> CARD_SHIFT) * 8) & 1 << (slot >> 2) % 64 == 0 { mutator.remember(slot) }
-//! poll:      if frame >= *limit_word { slow }
+//! poll:      if stack_pointer < *(limit_word + FLOOR) { mutator.answer_poll() }
 //! ```
 
 use std::mem::offset_of;
@@ -22,3 +22,12 @@ pub const BOUNDARY: usize = offset_of!(Mutator, boundary);
 pub const CARDS: usize = offset_of!(Mutator, cards);
 /// The address of the limit word.
 pub const LIMIT_WORD: usize = offset_of!(Mutator, limit_word);
+/// How far after the limit word the floor word is. It is the stack's floor, or `usize::MAX` when a poll is due.
+pub const FLOOR: usize = crate::safepoint::Member::<super::Record>::FLOOR;
+/// The fast path may clear this many bytes past the end of an object.
+pub const SPARE: usize = super::allocate::EAGER_ZEROES.0;
+
+/// The reference from which on objects are young. It is the same for the heap's whole life.
+pub fn first_young_reference(heap: &crate::Heap) -> u32 {
+    (heap.spaces.boundary().0.0 >> crate::ObjRef::SHIFT) as u32
+}

@@ -116,11 +116,16 @@ impl Mutator {
         self.member.set_limit(limit);
     }
 
+    /// Sets the limit of a stack that grows downwards. See [`jit::FLOOR`].
+    pub fn set_stack_floor(&self, floor: usize) {
+        self.member.set_floor(floor);
+    }
+
     /// A safepoint: stops here if another thread wants a pause.
     #[inline(always)]
     pub fn poll(&mut self) {
         if self.is_poll_due() {
-            self.poll_slow();
+            self.answer_poll();
         }
     }
 
@@ -130,8 +135,9 @@ impl Mutator {
         self.member.is_armed()
     }
 
+    /// The slow path of a poll, for code that has found either limit word armed.
     #[cold]
-    fn poll_slow(&mut self) {
+    pub fn answer_poll(&mut self) {
         if self.in_critical() {
             return;
         }

@@ -40,6 +40,9 @@ const HELD: u32 = NATIVE | ASKED;
 #[repr(C, align(64))]
 pub struct Member<T> {
     limit: AtomicUsize,
+    /// The limit word of a stack that grows downwards, which is `usize::MAX` when armed. It follows `limit`.
+    floor: AtomicUsize,
+    resting_floor: AtomicUsize,
     state: AtomicU32,
     admitted: Condvar,
     places: Places,
@@ -58,6 +61,7 @@ impl<T> Member<T> {
     pub fn arm(&self) {
         // Release: pairs with the Acquire in `answer_poll`, so a thread that wipes out this zero then sees `ASKED`.
         self.limit.swap(0, Release);
+        self.floor.swap(usize::MAX, Release);
     }
 
     /// Whether a poll must take its slow path.
@@ -74,10 +78,22 @@ impl<T> Member<T> {
         }
     }
 
+    /// How far after the limit word the floor word is.
+    pub const FLOOR: usize = std::mem::offset_of!(Self, floor) - std::mem::offset_of!(Self, limit);
+
+    /// Puts `floor` in the floor word, unless a poll is due. Only the thread itself calls this.
+    pub fn set_floor(&self, floor: usize) {
+        self.resting_floor.store(floor, Relaxed);
+        if self.floor.swap(floor, Acquire) == usize::MAX {
+            self.arm();
+        }
+    }
+
     /// A poll's slow path: puts `limit` back in the limit word, and returns whether a pause is waiting for this thread.
     pub fn answer_poll(&self, limit: usize) -> bool {
         // In this order, a pause that the load misses arms the word again.
         self.limit.swap(limit, Acquire);
+        self.floor.swap(if limit == 0 { usize::MAX } else { self.resting_floor.load(Relaxed) }, Acquire);
         self.state.load(Relaxed) & ASKED != 0
     }
 
@@ -108,7 +124,16 @@ impl<T> Safepoints<T> {
     /// Adds the calling thread, which is running when this returns.
     pub fn attach(&self, data: T) -> Arc<Member<T>> {
         let (limit, state) = (AtomicUsize::new(usize::MAX), AtomicU32::new(HELD));
-        let member = Arc::new(Member { limit, state, admitted: Condvar::new(), places: Places::default(), data });
+        let (floor, resting_floor) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let member = Arc::new(Member {
+            limit,
+            floor,
+            resting_floor,
+            state,
+            admitted: Condvar::new(),
+            places: Places::default(),
+            data,
+        });
         self.rejoin(&member);
         member
     }

@@ -39,8 +39,10 @@ pub struct Options {
     pub properties: Vec<(String, String)>,
     /// Where assertions are enabled.
     pub assertions: Assertions,
-    /// Whether `-Xint` was given.
-    pub interpret_only: bool,
+    /// What the compiler leaves out.
+    pub disabled_optimizations: Vec<tenure_jit::Optimization>,
+    /// Which methods have their graphs printed.
+    pub printed_graphs: Option<String>,
     /// Which classes to verify.
     pub verification: Verification,
     /// What follows the colon of each `-Xlog` flag.
@@ -75,6 +77,18 @@ pub enum Request {
 type Outcome = Result<(), FlagError>;
 
 impl Options {
+    pub(super) fn set_engines(&mut self, interpreter: bool, compiler: bool) -> Outcome {
+        (self.settings.use_interpreter, self.settings.use_compiler) = (interpreter, compiler);
+        Ok(())
+    }
+
+    pub(super) fn disable_optimizations(&mut self, given: Given<'_>) -> Outcome {
+        let names: Result<_, String> = given.value.split(',').map(str::parse).collect();
+        self.disabled_optimizations =
+            names.map_err(|cause| FlagError::Usage(format!("-XX:DisableOptimizations: {cause}")))?;
+        Ok(())
+    }
+
     /// The argument that set `flag`, or `None` if it has its default.
     pub fn given(&self, flag: Flag) -> Option<&str> {
         self.given.get(&flag).map(String::as_str)

@@ -61,8 +61,6 @@ flags! {
         /// Disable assertions in the JDK's classes.
         "-dsa" | "-disablesystemassertions"
             => Apply(|options, _| options.change(|options| options.assertions.system = false));
-        /// Only interpret.
-        "-Xint" => Apply(|options, _| options.change(|options| options.interpret_only = true));
         /// Verify every class, the JDK's too.
         "-Xverify" | "-Xverify:all" => Apply(|options, _| options.verify(Verification::All));
         /// Verify every class outside the JDK's image. This is the default.
@@ -184,6 +182,38 @@ flags! {
             => Apply(|options, given| options.select_collector(given));
     }
 
+    "The compiler" {
+        /// Compile hot methods.
+        UseCompiler => use_compiler: bool = true;
+        /// Run a method in the interpreter until it is hot. Without this it is compiled at its first call.
+        UseInterpreter => use_interpreter: bool = true;
+        /// Go on interpreting while a method is compiled.
+        BackgroundCompilation => background_compilation: bool = true;
+        /// The calls after which a method is compiled. Sixteen rounds of a loop count as one.
+        CompileThreshold => compile_threshold: usize = 1024, 1..=1 << 30;
+        /// The size of the code cache.
+        ReservedCodeCacheSize => code_cache_size: Bytes = Bytes::mib(240), Bytes::kib(64)..=Bytes::gib(2);
+        /// Print a line for each compilation.
+        PrintCompilation => print_compilation: bool = false;
+        /// Write the names of compiled methods to `/tmp/perf-PID.map`, where `perf` finds them.
+        DumpPerfMapAtExit => perf_map: bool = false;
+        /// Deoptimise every compiled frame once in this many microseconds, or never if 0. For testing.
+        StressDeoptimization => stress_deoptimization: usize = 0, 0..=u32::MAX as usize;
+    } also {
+        /// Only interpret: `-XX:-UseCompiler`.
+        "-Xint" => Apply(|options, _| options.set_engines(true, false));
+        /// Compile each method at its first call: `-XX:-UseInterpreter -Xbatch`.
+        "-Xcomp" => Apply(|options, _| options.set_engines(false, true));
+        /// Compile what is hot. This is the default.
+        "-Xmixed" => Apply(|options, _| options.set_engines(true, true));
+        /// Wait for each compilation: `-XX:-BackgroundCompilation`.
+        "-Xbatch" => Apply(|options, _| options.change(|options| options.settings.background_compilation = false));
+        /// Leave out some of `inline,escape,hoist,ranges,unroll`, to test or measure them.
+        "-XX:DisableOptimizations=<names>" => Apply(|options, given| options.disable_optimizations(given));
+        /// Print the optimised graph of each method whose `Class::method` contains this.
+        "-XX:PrintIR=<text>" => Apply(|options, given| options.change(|options| options.printed_graphs = Some(given.value.into())));
+    }
+
     "Stacks, Metaspace and direct memory" {
         /// The size in KiB of each thread's VM stack, and of its native stack.
         ThreadStackSize => thread_stack_kib: usize = 1024, 0..=1 << 20;
@@ -264,11 +294,12 @@ flags! {
         /// There is no separate class space: `MaxMetaspaceSize` bounds all class metadata.
         "-XX:CompressedClassSpaceSize=<size>" | "-XX:±UseCompressedClassPointers" => Ignore;
         /// tenure makes these choices itself.
-        "-server" | "-client" | "-Xmixed" | "-Xshare:<mode>" | "-XX:±ResizeTLAB" | "-XX:±UseNUMA"
+        "-server" | "-client" | "-Xshare:<mode>" | "-XX:±ResizeTLAB" | "-XX:±UseNUMA"
             | "-XX:±UseLargePages" | "-XX:±UseTransparentHugePages" | "-XX:±UseThreadPriorities"
             | "-XX:±UseBiasedLocking" | "-XX:±UseCompressedOops" | "-XX:±OmitStackTraceInFastThrow" => Ignore;
-        /// There is no compiler, and so no code cache.
-        "-XX:TieredStopAtLevel=<n>" | "-XX:±TieredCompilation" | "-XX:ReservedCodeCacheSize=<size>" => Ignore;
+        /// There is one compiler, with one thread.
+        "-XX:TieredStopAtLevel=<n>" | "-XX:±TieredCompilation" | "-XX:CICompilerCount=<n>"
+            | "-XX:InitialCodeCacheSize=<size>" | "-XX:±UseCodeCacheFlushing" | "-XX:±SegmentedCodeCache" => Ignore;
         /// No flag is locked.
         "-XX:±UnlockExperimentalVMOptions" | "-XX:±UnlockDiagnosticVMOptions" => Ignore;
         /// Native memory is always accounted for.

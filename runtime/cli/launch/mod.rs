@@ -11,6 +11,7 @@ use std::convert::Infallible;
 use std::env;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use tenure_jdk::{Mode, Settings, Task};
 use tenure_vm::VmOptions;
@@ -137,5 +138,23 @@ fn vm_options(options: &Options, java_home: &Path) -> VmOptions {
         processors: options.settings.active_processor_count as usize,
         verification: options.verification,
         enable_preview: options.enable_preview,
+        compiler: options.settings.use_compiler.then(|| compiler(options)),
     }
+}
+
+fn compiler(options: &Options) -> &'static dyn tenure_vm::compiled::Compiler {
+    let settings = &options.settings;
+    let forced = Duration::from_micros(settings.stress_deoptimization as u64);
+    tenure_jit::Jit::new(tenure_jit::Options {
+        cache_size: settings.code_cache_size,
+        threshold: settings.compile_threshold as u64,
+        eager: !settings.use_interpreter,
+        in_foreground: !settings.background_compilation || !settings.use_interpreter,
+        disabled: options.disabled_optimizations.clone(),
+        forced_deoptimization: Some(forced).filter(|period| !period.is_zero()),
+        prints_compilation: settings.print_compilation,
+        start: Instant::now(),
+        printed_graphs: options.printed_graphs.clone(),
+        writes_perf_map: settings.perf_map,
+    })
 }

@@ -26,5 +26,6 @@ pub use group::{Adopted, JoinHandle, ThreadCounts, ThreadGroup, ThreadOptions};
 pub use handle::{ThreadHandle, ThreadState};
 pub use host::{Host, Lockable};
 pub use local::{LocalThread, Wake};
+pub use lock_stack::jit;
 pub use monitor::NotOwner;
 pub use os::{SpawnError, StackBounds};

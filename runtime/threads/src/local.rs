@@ -48,6 +48,11 @@ impl LocalThread {
         &self.handle
     }
 
+    /// Where its lock stack is, for compiled code. See [`jit`](crate::jit).
+    pub fn lock_stack_address(&self) -> tenure_gc::Address {
+        tenure_gc::Address::from_ptr(self.handle.0.locks.get())
+    }
+
     /// Waits for the permit that [`ThreadHandle::unpark`] gives, and uses it up.
     pub fn park<H: Host>(&self, host: &mut H, timeout: Option<Duration>, interrupted: impl Fn(&H) -> bool) -> Wake {
         if !self.handle.0.parker.take(Signals::PERMIT).is_empty() {

@@ -9,53 +9,73 @@ use tenure_gc::{Address, ObjRef, RootVisitor, Slot};
 /// How many records the fast path searches for a re-entry.
 const NEARBY: usize = 8;
 
-/// One word, so that it is written and compared in one instruction: the object's bits, and above them `OUTERMOST`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(transparent)]
-struct Record(u64);
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+struct Record {
+    object: Option<ObjRef>,
+    /// One if this entry took the lock, so that its exit must release it, and otherwise zero.
+    outermost: u32,
+}
 
-impl Record {
-    /// Set if this entry took the lock, so that its exit must release it.
-    const OUTERMOST: u64 = 1 << u32::BITS;
+/// What a compiler needs to enter and leave a free monitor inline. Offsets are into a thread's lock stack.
+///
+/// A record is 64 bits: the reference, and [`OUTERMOST`](jit::OUTERMOST) if the entry took the lock.
+pub mod jit {
+    use std::mem::offset_of;
 
-    #[inline(always)]
-    fn new(object: ObjRef, outermost: bool) -> Self {
-        Self(u64::from(object.bits()) | if outermost { Self::OUTERMOST } else { 0 })
-    }
-
-    #[inline(always)]
-    fn object(self) -> ObjRef {
-        // SAFETY: the bits are those of a reference, which collections update.
-        unsafe { ObjRef::from_bits(self.0 as u32).unwrap_unchecked() }
-    }
-
-    #[inline(always)]
-    fn outermost(self) -> bool {
-        self.0 & Self::OUTERMOST != 0
-    }
+    /// The number of records.
+    pub const DEPTH: usize = offset_of!(super::LockStack, depth);
+    /// The number of records that fit.
+    pub const CAPACITY: usize = offset_of!(super::LockStack, capacity);
+    /// The address of the first record.
+    pub const RECORDS: usize = offset_of!(super::LockStack, first);
+    /// The bit of a record whose entry took the lock.
+    pub const OUTERMOST: u64 = 1 << 32;
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct LockStack(Vec<Record>);
+pub(crate) struct LockStack {
+    depth: usize,
+    /// The length and the address of `storage`.
+    capacity: usize,
+    first: Address,
+    storage: Vec<Record>,
+}
 
 impl LockStack {
     #[inline(always)]
+    fn records(&self) -> &[Record] {
+        &self.storage[..self.depth]
+    }
+
+    #[inline(always)]
     pub(crate) fn push(&mut self, object: ObjRef, outermost: bool) {
-        self.0.push(Record::new(object, outermost));
+        if self.depth == self.storage.len() {
+            self.grow();
+        }
+        self.storage[self.depth] = Record { object: Some(object), outermost: outermost.into() };
+        self.depth += 1;
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.storage.resize((self.depth * 2).max(NEARBY), Record::default());
+        (self.capacity, self.first) = (self.storage.len(), Address::from_ptr(self.storage.as_mut_ptr()));
     }
 
     /// Pops the top record if it is `object`'s, and says whether it was the outermost.
     #[inline(always)]
     pub(crate) fn pop(&mut self, object: ObjRef) -> Option<bool> {
-        [true, false]
-            .into_iter()
-            .find(|&outermost| self.0.pop_if(|top| *top == Record::new(object, outermost)).is_some())
+        let top = *self.records().last().filter(|top| top.object == Some(object))?;
+        self.depth -= 1;
+        Some(top.outermost != 0)
     }
 
     /// Removes `object`'s newest record, if it has any, and says whether that was the outermost.
     pub(crate) fn remove(&mut self, object: ObjRef) -> Option<bool> {
-        let index = self.0.iter().rposition(|record| record.object() == object)?;
-        Some(self.0.remove(index).outermost())
+        let index = self.records().iter().rposition(|record| record.object == Some(object))?;
+        self.storage[index..self.depth].rotate_left(1);
+        self.pop(object)
     }
 
     #[inline(always)]
@@ -69,23 +89,23 @@ impl LockStack {
 
     #[inline(never)]
     fn contains_within(&self, newest: usize, object: ObjRef) -> bool {
-        self.0[self.0.len().saturating_sub(newest)..].iter().rev().any(|record| record.object() == object)
+        self.records().iter().rev().take(newest).any(|record| record.object == Some(object))
     }
 
     #[inline(always)]
     pub(crate) fn newest(&self) -> Option<ObjRef> {
-        self.0.last().map(|record| record.object())
+        self.records().last()?.object
     }
 
     /// Each locked object once, oldest first.
     pub(crate) fn objects(&self) -> impl Iterator<Item = ObjRef> {
-        self.0.iter().filter(|record| record.outermost()).map(|record| record.object())
+        self.records().iter().filter(|record| record.outermost != 0).filter_map(|record| record.object)
     }
 
     pub(crate) fn visit(&mut self, visitor: &mut RootVisitor<'_>) {
-        for record in &mut self.0 {
-            // SAFETY: the word's low half, which comes first, holds a reference, and stays where it is until the pause ends.
-            visitor.visit(unsafe { Slot::at(Address::from_ptr(&raw mut record.0)) });
+        for record in &mut self.storage[..self.depth] {
+            // SAFETY: the field holds a reference, and stays where it is until the pause ends.
+            visitor.visit(unsafe { Slot::at(Address::from_ptr(&raw mut record.object)) });
         }
     }
 }

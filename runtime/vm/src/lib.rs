@@ -5,6 +5,7 @@
 //!
 //! This crate does not boot the class library and has few native methods: it asks its [`Host`] for them.
 
+pub mod compiled;
 pub mod events;
 mod interpreter;
 mod intrinsics;

@@ -12,6 +12,7 @@ use tenure_gc::{Heap, HeapConfig, HeapError};
 use tenure_threads::publish::SetupLock;
 use tenure_threads::{Monitors, ThreadGroup};
 
+use crate::compiled::{CodeCacheUsage, Compiler};
 use crate::known::{CLASS, OBJECT, STRING};
 use crate::linking::PolymorphicMethods;
 use crate::loading::{BootClassPath, Constraints};
@@ -60,7 +61,7 @@ pub enum Verification {
 }
 
 /// How to make a VM.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct VmOptions {
     /// The JDK's `lib/modules`.
     pub image: PathBuf,
@@ -80,6 +81,8 @@ pub struct VmOptions {
     pub processors: usize,
     /// Which classes are verified.
     pub verification: Verification,
+    /// What compiles hot methods. Without one, all code is interpreted.
+    pub compiler: Option<&'static dyn Compiler>,
     /// Whether class files may use preview features.
     pub enable_preview: bool,
 }
@@ -148,6 +151,17 @@ impl Vm {
     /// What it was made with.
     pub fn options(&self) -> &VmOptions {
         &self.options
+    }
+
+    /// What compiles hot methods, if anything does.
+    #[inline]
+    pub fn compiler(&self) -> Option<&'static dyn Compiler> {
+        self.options.compiler
+    }
+
+    /// How full the code cache is, if there is one.
+    pub fn code_cache_usage(&self) -> Option<CodeCacheUsage> {
+        self.compiler().map(Compiler::usage)
     }
 
     /// The heap.

@@ -56,7 +56,7 @@ impl Host for Jdk {
 pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, observer: &'static dyn Observer) -> ! {
     LazyLock::force(&START);
     OBSERVER.get_or_init(|| observer);
-    settings.properties = properties::complete(&settings.java_home, settings.properties);
+    settings.properties = properties::complete(&settings.java_home, options.compiler.is_some(), settings.properties);
     let settings = SETTINGS.get_or_init(|| settings);
     raise_file_limit();
     library::open_libjava(&settings.java_home).unwrap_or_else(|cause| abort_boot(cause));

@@ -11,7 +11,11 @@ const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni
                             /usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
 
 /// `given` with the defaults before it, and after it the properties that no flag can change.
-pub(super) fn complete(java_home: &Path, given: Vec<(OsString, OsString)>) -> Vec<(OsString, OsString)> {
+pub(super) fn complete(
+    java_home: &Path,
+    compiles: bool,
+    given: Vec<(OsString, OsString)>,
+) -> Vec<(OsString, OsString)> {
     let mut library_path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
     library_path
         .extend((!library_path.is_empty()).then_some(":").into_iter().chain([LIBRARY_PATH]).map(OsString::from));
@@ -21,7 +25,6 @@ pub(super) fn complete(java_home: &Path, given: Vec<(OsString, OsString)>) -> Ve
         ("java.library.path", library_path),
         ("sun.boot.library.path", java_home.join("lib").into()),
         ("sun.java.launcher", "SUN_STANDARD".into()),
-        ("java.vm.info", "interpreted mode".into()),
     ];
     let fixed: [(&str, OsString); _] = [
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
@@ -30,8 +33,10 @@ pub(super) fn complete(java_home: &Path, given: Vec<(OsString, OsString)>) -> Ve
         ("java.vm.name", "tenure 64-Bit Server VM".into()),
         ("java.vm.vendor", "tenure".into()),
         ("java.vm.version", env!("CARGO_PKG_VERSION").into()),
+        ("java.vm.info", if compiles { "mixed mode" } else { "interpreted mode" }.into()),
         ("jdk.debug", "release".into()),
     ];
+    let compiler = compiles.then(|| ("sun.management.compiler", "tenure Cranelift compiler".into()));
     let owned = |(name, value): (&str, OsString)| (name.into(), value);
-    defaults.into_iter().map(owned).chain(given).chain(fixed.into_iter().map(owned)).collect()
+    defaults.into_iter().map(owned).chain(given).chain(fixed.into_iter().chain(compiler).map(owned)).collect()
 }

@@ -16,6 +16,7 @@ pub(super) const NATIVES: NativeTable = natives! {
         "getStartupTime" "()J" => start_time,
         "getUptime0" "()J" => uptime,
         "getAvailableProcessors" "()I" => processors,
+        "getTotalCompileTime" "()J" => compile_time,
         "getTotalClassCount" "()J" => loaded_classes,
         "getUnloadedClassCount" "()J" => unloaded_classes,
     }
@@ -26,6 +27,10 @@ pub(super) const NATIVES: NativeTable = natives! {
         "setStringValue" "(Ljava/lang/String;Ljava/lang/String;)V" => change_option,
     }
 };
+
+fn compile_time(_: &mut Thread) -> Java<i64> {
+    Ok(vm().code_cache_usage().map_or(0, |usage| usage.compile_time.as_millis() as i64))
+}
 
 fn version(thread: &mut Thread) -> Java<Handle> {
     thread.new_string("3.0")

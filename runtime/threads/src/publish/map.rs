@@ -16,6 +16,7 @@ pub trait MapKey {
 }
 
 /// One place of a [`MapTable`].
+#[repr(C)]
 pub struct MapEntry<K: 'static, V: 'static> {
     key: OnceRef<K>,
     value: OnceRef<V>,
@@ -28,6 +29,7 @@ impl<K, V> Default for MapEntry<K, V> {
 }
 
 /// A power of two of entries, at most half of them in use.
+#[repr(transparent)]
 pub struct MapTable<K: 'static, V: 'static>(&'static [MapEntry<K, V>]);
 
 impl<K: MapKey, V> MapTable<K, V> {
@@ -62,7 +64,8 @@ impl<K: MapKey, V> MapTable<K, V> {
     }
 }
 
-/// A map whose readers take no lock.
+/// A map whose readers take no lock. Compiled code reads it too, so its layout is fixed.
+#[repr(C)]
 pub struct GrowingMap<K: 'static, V: 'static> {
     table: OnceRef<MapTable<K, V>>,
     /// The number of keys, under the lock that writers share.

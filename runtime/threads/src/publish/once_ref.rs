@@ -6,6 +6,7 @@ use tenure_alloc::sync::atomic::AtomicPtr;
 use tenure_alloc::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 /// An `Option<&'static T>` that threads share, in one word.
+#[repr(transparent)]
 pub struct OnceRef<T: 'static>(AtomicPtr<T>);
 
 impl<T> OnceRef<T> {
@@ -32,6 +33,17 @@ impl<T> OnceRef<T> {
     pub fn publish(&self, value: &'static T) -> &'static T {
         let _ = self.0.compare_exchange(ptr::null_mut(), ptr::from_ref(value).cast_mut(), AcqRel, Acquire);
         self.get().unwrap_or(value)
+    }
+
+    /// Links to `value` if it links to `expected`.
+    pub fn replace_if(&self, expected: &'static T, value: &'static T) {
+        let [expected, value] = [expected, value].map(|target| ptr::from_ref(target).cast_mut());
+        let _ = self.0.compare_exchange(expected, value, AcqRel, Acquire);
+    }
+
+    /// Links to nothing.
+    pub fn clear(&self) {
+        self.0.store(ptr::null_mut(), Release);
     }
 
     /// Links to `value`, whatever was there.

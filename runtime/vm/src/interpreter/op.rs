@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 use std::{mem, ptr};
 
-use super::{FramePointer, Position};
+use super::{FramePointer, Position, Profile};
 use crate::Thread;
 
 /// Runs one op, and goes on with [`next`] or [`jump`], or saves a position and returns.
@@ -20,12 +20,13 @@ const THREADED: bool = !env!("TENURE_DISPATCH").is_empty();
 #[repr(C)]
 pub(crate) struct Op {
     handler: AtomicPtr<()>,
-    pub(super) a: u16,
+    pub(crate) a: u16,
     pub(super) b: u16,
     pub(super) c: u16,
-    pub(super) d: u16,
+    pub(crate) d: u16,
     /// A constant, an address, or two 32-bit halves.
     wide: UnsafeCell<u64>,
+    pub(super) profile: Profile,
 }
 
 // SAFETY: once an op is shared, `wide` is written only by `rewrite` and `claim`. They write it before the handler that
@@ -34,7 +35,15 @@ unsafe impl Sync for Op {}
 
 impl Op {
     pub(super) const fn new(handler: Handler, [a, b, c, d]: [u16; 4], wide: u64) -> Self {
-        Self { handler: AtomicPtr::new(handler as *mut ()), a, b, c, d, wide: UnsafeCell::new(wide) }
+        Self {
+            handler: AtomicPtr::new(handler as *mut ()),
+            a,
+            b,
+            c,
+            d,
+            wide: UnsafeCell::new(wide),
+            profile: Profile::new(),
+        }
     }
 
     /// An op with no operands.
@@ -81,6 +90,7 @@ impl Op {
     pub(super) fn rewrite(&self, handler: Handler, wide: u64) {
         self.atomic_wide().store(wide, Relaxed);
         self.handler.store(handler as *mut (), Release);
+        self.profile.note_settled();
     }
 
     /// Sets `wide` if it is zero, and returns what it then is.

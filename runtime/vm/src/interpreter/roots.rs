@@ -1,4 +1,4 @@
-//! The references in a VM stack, for the collector.
+//! The references in a thread's frames, for the collector.
 
 use tenure_classfile::Kind;
 use tenure_gc::{RootVisitor, StackRoots};
@@ -31,14 +31,18 @@ unsafe impl StackRoots for ThreadRecord {
         // The outermost frame with a young reference, or else the innermost frame: nothing beneath it is young.
         let mut floor = None;
         // SAFETY: roots are visited in a pause.
-        for position in unsafe { self.stack.positions() } {
-            let mut young = false;
-            position.for_each_reference(|slot| young |= visitor.visit(position.frame.root(slot)));
-            if visitor.is_full() {
+        for layer in unsafe { self.stack.layers() } {
+            let (position, mut young) = (layer.position, false);
+            if position.is_compiled() {
+                self.stack.run_of(layer).for_each(|frame| young |= frame.visit(visitor));
+            } else {
+                position.for_each_reference(|slot| young |= visitor.visit(position.frame.root(slot)));
                 let class = position.frame.method().class();
-                if !class.group().is_permanent() {
+                if visitor.is_full() && !class.group().is_permanent() {
                     visitor.keep_alive(class.raw_mirror());
                 }
+            }
+            if visitor.is_full() {
                 continue;
             }
             if young || floor.is_none() {

@@ -7,6 +7,9 @@
 //!
 //! The header holds the method, which is the link to the constant pool, and the return address. A call from Rust puts an
 //! entry record beneath the first header, with the position that was saved before, so one walk crosses them all.
+//!
+//! When compiled code takes a frame over, the frame shrinks to its header, and stands for the run of compiled frames
+//! that begins there. In place of the method it holds the exit of the run before.
 
 use std::cell::Cell;
 use std::iter;
@@ -15,8 +18,10 @@ use std::ops::Range;
 use tenure_classfile::Kind;
 use tenure_gc::{Address, ObjRef, Slot};
 
+use super::Activation;
 use super::op::{Number, Op, Pc};
 use super::translation::Stop;
+use crate::compiled::{CompiledFrame, ExitFrame, Redirects};
 use crate::{Handle, Method, Thread, Value};
 
 /// What lies just below each frame pointer.
@@ -36,6 +41,8 @@ const CALLERS_CLEAN: usize = 1;
 
 /// What a call from Rust returns to: it writes the result to slot 0 of the entry record, and leaves the loop.
 static ENTRY: [Op; 2] = [Op::bare(leave), Op::bare(leave)];
+/// Where a frame is while compiled code has taken it over. It never runs.
+static COMPILED: Op = Op::bare(leave);
 /// The slots of an entry record: the result, and the earlier position.
 const ENTRY_SLOTS: u16 = 2 + (size_of::<Position>() / 4) as u16;
 
@@ -51,6 +58,12 @@ fn leave(pc: Pc, frame: FramePointer, thread: &mut Thread) {
 pub(crate) struct FramePointer(*mut u32);
 
 impl FramePointer {
+    /// # Safety
+    /// Only slots are used, and they are there.
+    pub unsafe fn at(slots: *mut u32) -> Self {
+        Self(slots)
+    }
+
     #[inline(always)]
     pub fn get<T: Number>(self, slot: u16) -> T {
         // SAFETY: the rule on this type.
@@ -108,7 +121,7 @@ impl FramePointer {
     }
 
     #[inline(always)]
-    pub(super) fn address(self) -> usize {
+    pub fn address(self) -> usize {
         self.0 as usize
     }
 
@@ -138,8 +151,16 @@ impl FramePointer {
     }
 
     #[inline(always)]
-    pub(super) fn caller(self) -> Position {
+    pub fn caller(self) -> Position {
         self.header().caller
+    }
+
+    /// Makes this a frame of `method` in which every slot is zero, and returns its position at `step`.
+    pub fn rebuild(self, method: &'static Method, step: u32, caller: Position) -> Position {
+        let translation = method.translation.get().expect("only a translated method is compiled");
+        self.begin(method, caller);
+        (0..translation.slots).for_each(|slot| self.set(slot, 0u32));
+        Position { pc: translation.pc(step), frame: self }
     }
 
     pub(super) fn callers_are_clean(self) -> bool {
@@ -175,8 +196,14 @@ impl Position {
         ENTRY.as_ptr_range().contains(&&raw const *self.pc)
     }
 
+    /// Whether the frame stands for a run of compiled frames.
+    #[inline(always)]
+    pub fn is_compiled(self) -> bool {
+        std::ptr::eq(&*self.pc, &COMPILED)
+    }
+
     /// The position after this op.
-    pub(super) fn after(self) -> Self {
+    pub fn after(self) -> Self {
         Self { pc: self.pc.skip(1), ..self }
     }
 
@@ -188,9 +215,22 @@ impl Position {
     }
 }
 
+/// One interpreted frame, or one run of compiled frames.
+#[derive(Clone, Copy)]
+pub(super) struct Layer {
+    pub position: Position,
+    /// The exit of the innermost run of compiled frames from here on.
+    exit: ExitFrame,
+}
+
 /// A thread's saved position: its program counter and innermost frame.
 #[derive(Default)]
-pub(crate) struct VmStack(Cell<Option<Position>>);
+pub(crate) struct VmStack {
+    top: Cell<Option<Position>>,
+    /// Where the innermost run of compiled frames has last called out.
+    exit: Cell<ExitFrame>,
+    pub redirects: Redirects,
+}
 
 // SAFETY: its own thread uses it while running, and others only in a pause. Safepoints order the two.
 unsafe impl Send for VmStack {}
@@ -199,57 +239,120 @@ unsafe impl Sync for VmStack {}
 
 impl VmStack {
     #[inline(always)]
-    pub(super) fn save(&self, position: Position) {
-        self.0.set(Some(position));
+    pub fn save(&self, position: Position) {
+        self.top.set(Some(position));
     }
 
     #[inline(always)]
-    pub(super) fn top(&self) -> Position {
-        self.0.get().expect("a call from Rust is in progress")
+    pub fn top(&self) -> Position {
+        self.top.get().expect("a call from Rust is in progress")
     }
 
-    /// Pushes an entry record and a frame of `method`, if there is room in `bounds`. Returns the record.
-    pub(super) fn push_entry(
+    #[inline(always)]
+    pub fn set_exit(&self, exit: ExitFrame) {
+        self.exit.set(exit);
+    }
+
+    /// Hands `frame` to compiled code, and returns the exit to set again afterwards.
+    #[inline(always)]
+    pub fn push_compiled(&self, frame: FramePointer) -> ExitFrame {
+        frame.header().method = self.exit.get().0;
+        // SAFETY: the op never runs.
+        self.save(Position { pc: unsafe { Pc::at(&COMPILED) }, frame });
+        self.exit.get()
+    }
+
+    /// Where the frames go that stand for a compiled one of the innermost run: in the run's place if that is its
+    /// `last` frame, and otherwise above a new entry record. Returns that record, their caller and the first frame.
+    pub fn replace_compiled(&self, last: bool) -> (Option<FramePointer>, Position, FramePointer) {
+        let run = self.top().frame;
+        if last {
+            return (None, run.caller(), run);
+        }
+        (Some(run), self.write_entry(run), run.offset(ENTRY_SLOTS + HEADER_SLOTS))
+    }
+
+    /// Makes an entry record at `entry`, and returns the position that its callee returns to.
+    #[inline]
+    fn write_entry(&self, entry: FramePointer) -> Position {
+        // SAFETY: `ENTRY` is laid out as a call and the op after it.
+        let caller = Position { pc: unsafe { Pc::at(ENTRY.as_ptr()) }, frame: entry };
+        entry.set(0, 0u64);
+        // SAFETY: the record is on the stack, or in the slack after it.
+        unsafe { entry.earlier_position().write_unaligned(self.top.get().unwrap_or(caller)) };
+        caller
+    }
+
+    /// Pushes an entry record and a frame of `method`, if there is room in `bounds`, and returns the two.
+    #[inline]
+    pub(super) fn push_call(
         &self,
         bounds: &Range<Address>,
         method: &'static Method,
-        arguments: &[Value],
-    ) -> Option<FramePointer> {
-        let earlier = self.0.get();
-        let entry = earlier.map_or(FramePointer(bounds.start.as_ptr()), |top| match top.is_entry() {
-            true => top.frame.offset(ENTRY_SLOTS),
-            false => top.frame.offset(top.frame.method().frame_slots(top.pc)),
+    ) -> Option<(FramePointer, FramePointer)> {
+        let entry = self.top.get().map_or(FramePointer(bounds.start.as_ptr()), |top| match top {
+            _ if top.is_compiled() => top.frame,
+            _ if top.is_entry() => top.frame.offset(ENTRY_SLOTS),
+            _ => top.frame.offset(top.frame.method().frame_slots(top.pc)),
         });
         let frame = entry.offset(ENTRY_SLOTS + HEADER_SLOTS);
         if frame.address() >= bounds.end.0 {
             return None;
         }
-        // SAFETY: `ENTRY` is laid out as a call and the op after it.
-        let caller = Position { pc: unsafe { Pc::at(ENTRY.as_ptr()) }, frame: entry };
-        // SAFETY: the record is below the frame, and so in bounds.
-        unsafe { entry.earlier_position().write_unaligned(earlier.unwrap_or(caller)) };
-        frame.begin(method, caller);
-        arguments.iter().fold(0, |slot, &argument| frame.set_value(slot, argument));
+        frame.begin(method, self.write_entry(entry));
         self.save(Position { pc: Pc::entry_of(method), frame });
-        Some(entry)
+        Some((entry, frame))
     }
 
+    #[inline]
     pub(super) fn pop_entry(&self, entry: FramePointer) {
-        self.0.set(before_entry(entry));
+        self.top.set(before_entry(entry));
     }
 
-    /// Every frame, innermost first.
+    /// Every layer, innermost first.
     ///
     /// # Safety
     /// The thread runs no Java while the result is in use.
-    pub unsafe fn positions(&self) -> impl Iterator<Item = Position> + use<> {
-        let frame_at = |mut position: Option<Position>| {
+    #[inline]
+    pub(super) unsafe fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
+        let layer_at = |mut position: Option<Position>, exit| {
             while let Some(entry) = position.filter(|position| position.is_entry()) {
                 position = before_entry(entry.frame);
             }
-            position
+            position.map(|position| Layer { position, exit })
         };
-        iter::successors(frame_at(self.0.get()), move |position| frame_at(Some(position.frame.caller())))
+        iter::successors(layer_at(self.top.get(), self.exit.get()), move |&Layer { position, exit }| {
+            let outer = || ExitFrame(position.frame.header().method & !CALLERS_CLEAN);
+            layer_at(Some(position.frame.caller()), if position.is_compiled() { outer() } else { exit })
+        })
+    }
+
+    /// The compiled frames of `layer`, innermost first.
+    #[inline]
+    pub(super) fn run_of(&self, layer: Layer) -> impl Iterator<Item = CompiledFrame> {
+        layer.position.is_compiled().then(|| CompiledFrame::run_from(layer.exit, &self.redirects)).into_iter().flatten()
+    }
+
+    /// Every compiled frame, innermost first.
+    ///
+    /// # Safety
+    /// As for [`layers`](Self::layers).
+    pub unsafe fn compiled_frames(&self) -> impl Iterator<Item = CompiledFrame> {
+        // SAFETY: the caller's promise.
+        unsafe { self.layers() }.flat_map(|layer| self.run_of(layer))
+    }
+
+    /// Every activation, innermost first.
+    ///
+    /// # Safety
+    /// As for [`layers`](Self::layers).
+    pub unsafe fn activations(&self) -> impl Iterator<Item = Activation> {
+        // SAFETY: the caller's promise.
+        unsafe { self.layers() }.flat_map(|layer| {
+            let scopes = |frame: CompiledFrame| frame.scopes().map(move |scope| Activation::Compiled(frame, scope));
+            let interpreted = (!layer.position.is_compiled()).then_some(Activation::Interpreted(layer.position));
+            interpreted.into_iter().chain(self.run_of(layer).flat_map(scopes))
+        })
     }
 }
 

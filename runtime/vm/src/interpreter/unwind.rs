@@ -27,7 +27,7 @@ pub(super) fn abandon_frame(thread: &mut Thread, frame: FramePointer) {
 /// Pops frames until one has a handler for the pending exception, or Rust is next, with the exception still pending.
 #[cold]
 #[inline(never)]
-fn unwind(thread: &mut Thread, throw: Throw) -> Position {
+pub(super) fn unwind(thread: &mut Thread, throw: Throw) -> Position {
     thread.scope(|thread| {
         let mut exception = thread.catch(throw);
         // A loop can be made of nothing but handlers.

@@ -20,13 +20,11 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "equals" "(Ljava/lang/Object;)Z" => |_: &mut Thread, this: ObjRef, other: Option<ObjRef>| {
             Some(other.is_some_and(|other| this == other || other.shape() == this.shape() && content(this) == content(other)))
         },
-        "hashCode" "()I" => cached_hash,
+        "hashCode" "()I" => hash_code,
     }
     "java/lang/StringLatin1" {
         "equals" "([B[B)Z" => equal::<u8>,
-        "hashCode" "([B)I" => |_: &mut Thread, value: ObjRef| {
-            Some(bytes(value).iter().fold(0i32, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into())))
-        },
+        "hashCode" "([B)I" => |_: &mut Thread, value: ObjRef| Some(latin1_hash(bytes(value))),
         "compareTo" "([B[B)I" => |_: &mut Thread, first: ObjRef, second: ObjRef| {
             let (first, second) = (bytes(first), bytes(second));
             let difference = first.iter().zip(&*second).map(|(&a, &b)| i32::from(a) - i32::from(b)).find(|&d| d != 0);
@@ -92,10 +90,24 @@ fn part<T>(elements: &mut [T], from: i32, count: i32) -> Option<&mut [T]> {
     elements.get_mut(from as usize..)?.get_mut(..count as usize)
 }
 
-fn cached_hash(_: &mut Thread, this: ObjRef) -> Option<i32> {
+fn latin1_hash(text: &[u8]) -> i32 {
+    let step = |hash: i32, byte: &u8| hash.wrapping_mul(31).wrapping_add((*byte).into());
+    // Four characters at a time shorten the chain of multiplications.
+    let (quads, rest) = text.as_chunks::<4>();
+    let hash =
+        quads.iter().fold(0i32, |hash, quad| hash.wrapping_mul(31i32.pow(4)).wrapping_add(quad.iter().fold(0, step)));
+    rest.iter().fold(hash, step)
+}
+
+fn hash_code(_: &mut Thread, this: ObjRef) -> Option<i32> {
     static HASH: KnownField<i32> = KnownField::new("java/lang/String", "hash");
     // SAFETY: the receiver is a `String`.
-    Some(unsafe { this.load::<i32>(HASH.field().offset()) }).filter(|&hash| hash != 0)
+    let cache = unsafe { this.place(HASH.field().offset()) };
+    match (cache.load(), content(this)) {
+        (0, StringBytes { is_utf16: true, .. }) => None,
+        (0, text) => Some(latin1_hash(&text.bytes)).inspect(|&hash| cache.store(hash)),
+        (hash, _) => Some(hash),
+    }
 }
 
 fn inflate(_: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32) -> Option<()> {

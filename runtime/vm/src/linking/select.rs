@@ -46,17 +46,17 @@ impl Thread {
 
     /// The one default method that `class` inherits for `resolved`.
     fn select_default(&mut self, class: &'static Class, resolved: &'static Method) -> Java<&'static Method> {
-        let mut candidates = class.maximally_specific(resolved.name(), resolved.descriptor());
-        candidates.retain(|method| !method.is_abstract());
-        match candidates[..] {
-            [only] => Ok(only),
-            [] => Err(self.throw_abstract(class, resolved)),
-            _ => {
-                let names = candidates.iter().map(|method| format!(" {}.{}", method.class().name(), method.name()));
-                let message = format!("Conflicting default methods:{}", names.collect::<String>());
-                Err(self.throw(Exception::IncompatibleClassChange, message))
-            }
+        resolved.default_in(class).map_err(|candidates| self.throw_unselected(class, resolved, &candidates))
+    }
+
+    /// Throws for a class that has not one default method for `resolved`, but these `candidates`.
+    fn throw_unselected(&mut self, class: &Class, resolved: &Method, candidates: &[&Method]) -> Throw {
+        if candidates.is_empty() {
+            return self.throw_abstract(class, resolved);
         }
+        let names = candidates.iter().map(|method| format!(" {}.{}", method.class().name(), method.name()));
+        let message = format!("Conflicting default methods:{}", names.collect::<String>());
+        self.throw(Exception::IncompatibleClassChange, message)
     }
 
     /// The method that an `invokespecial` in `user` runs, which names the class `named` and resolved to `resolved`.
@@ -66,18 +66,7 @@ impl Thread {
         named: &'static Class,
         resolved: &'static Method,
     ) -> Java<&'static Method> {
-        if resolved.is_constructor() {
-            return Ok(resolved);
-        }
-        let calls_super = |user: &&Class| *user != named && !named.is_interface() && user.is_subclass_of(named);
-        let start = user.filter(calls_super).and_then(Class::superclass).unwrap_or(named);
-        let declared =
-            start.ancestry().filter_map(|class| class.declared_method(resolved.name(), resolved.descriptor()));
-        match declared.into_iter().find(|method| !method.is_static()) {
-            Some(method) => Ok(method),
-            None if resolved.class().is_interface() => self.select_default(start, resolved),
-            None => Ok(resolved),
-        }
+        resolved.special_target(user, named).map_err(|(start, found)| self.throw_unselected(start, resolved, &found))
     }
 
     pub(crate) fn throw_abstract(&mut self, receiver: &Class, resolved: &Method) -> Throw {
@@ -94,5 +83,33 @@ impl Thread {
             describe_method(None, resolved.name(), resolved.descriptor()),
         );
         self.throw(Exception::AbstractMethod, message)
+    }
+}
+
+impl Method {
+    /// The one default method that `class` inherits for it, or else all of them.
+    fn default_in(&self, class: &Class) -> Result<&'static Method, Vec<&'static Method>> {
+        let mut candidates = class.maximally_specific(self.name(), self.descriptor());
+        candidates.retain(|method| !method.is_abstract());
+        if let [only] = candidates[..] { Ok(only) } else { Err(candidates) }
+    }
+
+    /// See [`Thread::select_special`]. The error is the class that was searched, and its default methods.
+    pub(crate) fn special_target(
+        &'static self,
+        user: Option<&'static Class>,
+        named: &'static Class,
+    ) -> Result<&'static Method, (&'static Class, Vec<&'static Method>)> {
+        if self.is_constructor() {
+            return Ok(self);
+        }
+        let calls_super = |user: &&Class| *user != named && !named.is_interface() && user.is_subclass_of(named);
+        let start = user.filter(calls_super).and_then(Class::superclass).unwrap_or(named);
+        let mut declared = start.ancestry().filter_map(|class| class.declared_method(self.name(), self.descriptor()));
+        match declared.find(|method| !method.is_static()) {
+            Some(method) => Ok(method),
+            None if self.class().is_interface() => self.default_in(start).map_err(|found| (start, found)),
+            None => Ok(self),
+        }
     }
 }

@@ -270,6 +270,7 @@ impl Thread {
                 None => {}
             }
         }
+        self.join_hierarchy(class);
         if !class.hidden {
             let winner = self.record_initiating_loader(class.loader, class)?;
             if winner != class {

@@ -113,6 +113,8 @@ pub struct Class {
     pub(crate) finalizable: bool,
     /// Its initialisation, which is ready once it is linked.
     pub(crate) setup: Setup,
+    /// The state of [`Assumption::NoSubclass`](crate::compiled::Assumption::NoSubclass).
+    pub(crate) assumption: std::sync::atomic::AtomicU8,
 
     pub(crate) loader: &'static Loader,
     pub(crate) group: &'static ClassGroup,
@@ -163,6 +165,7 @@ impl Class {
             needs_verification: false,
             magic_accessor: false,
             finalizable: false,
+            assumption: Default::default(),
             setup: if matches!(kind, ClassKind::Array(_) | ClassKind::Primitive(_)) {
                 Setup::done()
             } else {
@@ -294,6 +297,41 @@ impl Class {
     /// The index of the constant that names the class itself.
     pub fn this_index(&self) -> u16 {
         self.this_index
+    }
+
+    /// The shape of its instances, if it can have any. A mirror with statics has a shape of its own.
+    pub fn shape(&self) -> Option<ShapeId> {
+        self.shape
+    }
+
+    /// How many superclasses it has.
+    pub fn depth(&self) -> usize {
+        self.superclasses.len()
+    }
+
+    /// Whether its instances are finalized.
+    pub fn is_finalizable(&self) -> bool {
+        self.finalizable
+    }
+
+    /// Whether the VM honours the JDK's private annotations on it.
+    pub fn is_privileged(&self) -> bool {
+        self.privileged
+    }
+
+    /// The class of arrays of it, if there is one yet.
+    pub fn array_class(&self) -> Option<&'static Class> {
+        self.array_class.get()
+    }
+
+    /// The method at this index of its vtable.
+    pub fn virtual_method(&self, index: u32) -> Option<&'static Method> {
+        self.vtable.get(index as usize).copied()
+    }
+
+    /// What `selector` selects in it, if a call has found that out.
+    pub fn selection(&self, selector: &Selector) -> Option<&'static Method> {
+        self.selections.get(selector)
     }
 
     /// Bytes in an instance.

@@ -11,6 +11,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tenure_alloc::{Arena, Bytes, ChunkPool};
 use tenure_gc::{Cause, Global, PauseKind, ShapeId, Strength};
 
+use super::shape_table::{bound_class, unbind_shape};
 use super::{Class, Loader};
 use crate::thread::Shortage;
 use crate::{Handle, Java, Thread, vm};
@@ -135,6 +136,12 @@ impl Metaspace {
         group
     }
 
+    /// The class of `shape`, which may have been released, if it is `wanted`. No class is freed while that is asked.
+    pub fn with_shape(&self, shape: ShapeId, wanted: impl FnOnce(&Class) -> bool) -> Option<&'static Class> {
+        let _groups = self.groups.lock();
+        bound_class(shape).filter(|class| wanted(class))
+    }
+
     /// Calls `visit` on each group that is not known to be dead. It must not reach a safepoint.
     pub fn for_each_group(&self, visit: impl FnMut(&ClassGroup)) {
         let groups = self.groups.lock();
@@ -170,6 +177,7 @@ impl Thread {
         let dead: Vec<_> = groups.extract_if(.., |group| group.is_dead()).collect();
         if !dead.is_empty() {
             vm().constraints.forget_dead();
+            vm().compiler().inspect(|compiler| compiler.unloading(&ClassGroup::is_dead));
         }
         for group in &dead {
             let contents = mem::take(&mut *group.lock());
@@ -178,6 +186,7 @@ impl Thread {
                 crate::events::class_unloaded(class);
                 metaspace.unloaded.fetch_add(1, Relaxed);
             }
+            contents.shapes.iter().copied().for_each(unbind_shape);
             // SAFETY: each object of these shapes would have kept the anchor alive, through its class's mirror.
             contents.shapes.into_iter().for_each(|shape| unsafe { vm().heap().release_shape(shape) });
         }

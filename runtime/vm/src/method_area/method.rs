@@ -18,16 +18,28 @@ pub(crate) fn signature_hash(name: &Utf8, descriptor: &Utf8) -> u32 {
 }
 
 /// The JDK's private annotations that change what the VM does, each with its bit in `Method::marks`.
-const MARKS: [(&str, u8); 2] =
-    [("Ljdk/internal/vm/annotation/Hidden;", HIDDEN), ("Ljdk/internal/reflect/CallerSensitive;", CALLER_SENSITIVE)];
+const MARKS: [(&str, u8); 4] = [
+    ("Ljdk/internal/vm/annotation/Hidden;", HIDDEN),
+    ("Ljdk/internal/reflect/CallerSensitive;", CALLER_SENSITIVE),
+    ("Ljdk/internal/vm/annotation/ForceInline;", FORCE_INLINE),
+    ("Ljdk/internal/vm/annotation/DontInline;", DONT_INLINE),
+];
 const HIDDEN: u8 = 1;
 const CALLER_SENSITIVE: u8 = 2;
-const MARKS_READ: u8 = 4;
+const FORCE_INLINE: u8 = 4;
+const DONT_INLINE: u8 = 8;
+const MARKS_READ: u8 = 16;
 
 /// A method, constructor or initialiser. Two methods are equal when they are the same method.
 pub struct Method {
     /// The first op of a call: a stub that prepares the method, until it has been called once.
     pub(crate) entry: OnceRef<Op>,
+    /// The address at which compiled code calls it: that of its own code, or of a stub that leads to the interpreter.
+    pub(crate) compiled: AtomicUsize,
+    /// One bit for each of the first 64 arguments, set if that takes two slots.
+    pub(crate) wide_arguments: u64,
+    /// The state of [`Assumption::NoOverride`](crate::compiled::Assumption::NoOverride).
+    pub(crate) assumption: AtomicU8,
     pub(crate) holder: OnceRef<Class>,
     pub(crate) member: Member<'static>,
     pub(crate) hash: u32,
@@ -47,13 +59,22 @@ pub struct Method {
 impl Method {
     pub(crate) fn new(member: Member<'static>) -> Self {
         let descriptor = MethodDescriptor::new(member.descriptor);
+        let receivers = u16::from(!member.access.contains(Access::STATIC));
+        let (mut argument_slots, mut wide_arguments) = (receivers, 0);
+        for (position, slots) in (u32::from(receivers)..).zip(descriptor.parameters().map(|it| it.kind().slots())) {
+            argument_slots += slots;
+            wide_arguments |= u64::from(slots - 1).unbounded_shl(position);
+        }
         Self {
+            compiled: AtomicUsize::new(crate::compiled::interpreter_entry()),
+            wide_arguments,
+            assumption: AtomicU8::new(0),
             entry: OnceRef::from(interpreter::first_call_stub()),
             holder: OnceRef::new(),
             member,
             hash: signature_hash(member.name, member.descriptor),
             vtable_index: None,
-            argument_slots: descriptor.parameter_slots() + u16::from(!member.access.contains(Access::STATIC)),
+            argument_slots,
             result: descriptor.result().map(FieldType::kind),
             marks: AtomicU8::new(0),
             translation: OnceRef::new(),
@@ -160,6 +181,21 @@ impl Method {
     /// Whether it behaves differently according to who calls it.
     pub fn is_caller_sensitive(&self) -> bool {
         self.marks() & CALLER_SENSITIVE != 0
+    }
+
+    /// Whether the JDK wants a compiler always to inline it, or never.
+    pub fn inlining_wish(&self) -> Option<bool> {
+        Some(self.marks() & (FORCE_INLINE | DONT_INLINE)).filter(|&marks| marks != 0).map(|marks| marks == FORCE_INLINE)
+    }
+
+    /// Its slot in the vtable, unless calls to it need no selection or it belongs to an interface.
+    pub fn vtable_index(&self) -> Option<u32> {
+        self.vtable_index
+    }
+
+    /// The selector of a call through its own interface, once there has been one.
+    pub fn selector(&self) -> Option<&'static Selector> {
+        self.selector.get()
     }
 
     fn marks(&self) -> u8 {

@@ -12,15 +12,27 @@ use super::{Class, Method};
 use crate::{Java, Thread};
 
 /// An interface and a method resolved in it. There is one for each such pair.
-pub(crate) struct Selector {
+pub struct Selector {
+    /// The interface.
     pub interface: &'static Class,
+    /// The method.
     pub method: &'static Method,
     next: Option<&'static Selector>,
 }
 
 impl Selector {
+    /// Where the search for it begins in a class's table.
+    #[inline(always)]
+    pub fn hash(&self) -> u32 {
+        self.method.hash
+    }
+
     /// The selector of `method` as called through `interface`.
-    pub fn of(thread: &mut Thread, interface: &'static Class, method: &'static Method) -> Java<&'static Selector> {
+    pub(crate) fn of(
+        thread: &mut Thread,
+        interface: &'static Class,
+        method: &'static Method,
+    ) -> Java<&'static Selector> {
         let own = method.class() == interface;
         if let Some(selector) = method.selector.get().filter(|_| own) {
             return Ok(selector);

@@ -19,3 +19,17 @@ pub(crate) fn class_of_shape(shape: ShapeId) -> &'static Class {
     // SAFETY: a shape is bound before the first object of that shape is allocated.
     unsafe { CLASSES[shape.index() as usize % CLASSES.len()].get().unwrap_unchecked() }
 }
+
+/// The class of the objects of `shape`, if that is in use.
+pub(super) fn bound_class(shape: ShapeId) -> Option<&'static Class> {
+    CLASSES[shape.index() as usize].get()
+}
+
+/// Forgets the class of a shape that is being released.
+pub(super) fn unbind_shape(shape: ShapeId) {
+    CLASSES[shape.index() as usize].clear();
+}
+
+pub(crate) fn shape_table_address() -> usize {
+    CLASSES.as_ptr() as usize
+}

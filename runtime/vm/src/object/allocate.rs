@@ -27,6 +27,14 @@ pub(crate) fn try_allocate_array(mutator: &Mutator, class: &Class, length: i32) 
     unsafe { mutator.try_allocate_array(shape, size, length) }
 }
 
+/// Makes an array of the array class `class`, collecting if need be. No array has a length that is out of range.
+pub(crate) fn allocate_array(mutator: &mut Mutator, class: &Class, length: i32) -> Result<ObjRef, Exhausted> {
+    let length = (0..=MAX_ARRAY_LENGTH).contains(&length).then_some(length as u32).ok_or(Exhausted)?;
+    let (shape, size) = array_shape(class, length);
+    // SAFETY: the size is that of the shape and length.
+    unsafe { mutator.allocate_array(shape, size, length) }
+}
+
 /// The shape and size of `object`, and its length if it is an array.
 #[inline(always)]
 fn measure(mutator: &Mutator, object: ObjRef) -> (ShapeId, Bytes, Option<u32>) {
@@ -79,9 +87,7 @@ impl Thread {
             0..=MAX_ARRAY_LENGTH => {}
             _ => return Err(self.throw_out_of_memory(Shortage::ArrayLength)),
         }
-        let (shape, size) = array_shape(class, length as u32);
-        // SAFETY: the size is that of the shape and length, and the reference is rooted at once.
-        let outcome = unsafe { self.mutator_mut().allocate_array(shape, size, length as u32) };
+        let outcome = allocate_array(self.mutator_mut(), class, length);
         self.root_new(outcome)
     }
 

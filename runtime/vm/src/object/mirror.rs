@@ -124,21 +124,26 @@ impl Thread {
 
     /// Keeps `object` alive for as long as `class` is.
     pub(crate) fn retain_with_class(&mut self, class: &'static Class, object: Handle) -> Java<()> {
-        self.retain(self.mirror(class), &CLASS_RETAINS, class.group, object)
+        self.new_array_of(&OBJECT, &[Some(object), None]).map(|node| self.retain_node_with_class(class, node))
+    }
+
+    /// Keeps `node`, an `Object[]` whose element 1 is free, alive for as long as `class` is.
+    pub(crate) fn retain_node_with_class(&self, class: &'static Class, node: Handle) {
+        self.push_node(self.mirror(class), &CLASS_RETAINS, class.group, node);
     }
 
     /// Keeps `object` alive for as long as `loader`, which is not the boot loader, is.
     pub(crate) fn retain_with_loader(&mut self, loader: &'static Loader, object: Handle) -> Java<()> {
-        self.retain(loader.object(self).expect("a loader in use is alive"), &LOADER_RETAINS, loader.group(), object)
+        let node = self.new_array_of(&OBJECT, &[Some(object), None])?;
+        self.push_node(loader.object(self).expect("a loader in use is alive"), &LOADER_RETAINS, loader.group(), node);
+        Ok(())
     }
 
-    /// Puts `object` at the head of the list of pairs in a field of `holder`.
-    fn retain(&mut self, holder: Handle, list: &ReferenceField, group: &crate::ClassGroup, object: Handle) -> Java<()> {
-        let pair = self.new_array_of(&OBJECT, &[Some(object), None])?;
+    /// Puts `node` at the head of the list in a field of `holder`, which is linked through each node's element 1.
+    fn push_node(&self, holder: Handle, list: &ReferenceField, group: &crate::ClassGroup, node: Handle) {
         let _guard = group.lock();
-        self.set_element(pair, 1, self.get(holder, list));
-        self.set(holder, list, Some(pair));
-        Ok(())
+        self.set_element(node, 1, self.get(holder, list));
+        self.set(holder, list, Some(node));
     }
 
     pub(crate) fn resolved_reference(&self, class: &Class, index: u32) -> Option<Handle> {

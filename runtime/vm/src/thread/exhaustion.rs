@@ -132,6 +132,12 @@ impl Thread {
         self.check_native_limit(self.bounds.native.start.0 - NATIVE_OVERDRAFT)
     }
 
+    /// How many bytes of the native stack are left, besides the reserve for C.
+    pub(crate) fn native_stack_left(&self) -> usize {
+        let marker = 0u8;
+        (&raw const marker as usize).saturating_sub(self.bounds.native.start.0)
+    }
+
     #[inline(always)]
     fn check_native_limit(&mut self, limit: usize) -> Java<()> {
         let marker = 0u8;

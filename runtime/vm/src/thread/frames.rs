@@ -1,6 +1,6 @@
 //! Frames as stack traces see them.
 
-use crate::interpreter::Position;
+use crate::interpreter::Activation;
 use crate::{Handle, Method, Thread};
 
 /// One activation of a method.
@@ -13,9 +13,9 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub(super) fn at(position: Position) -> Self {
-        let method = position.frame.method();
-        Self { method, bci: (!method.is_native()).then(|| position.stop().map_or(0, |stop| stop.bci)) }
+    pub(super) fn at(activation: Activation) -> Self {
+        let method = activation.method();
+        Self { method, bci: (!method.is_native()).then(|| activation.bci().unwrap_or(0)) }
     }
 
     /// The source line, if the class file says.
@@ -28,20 +28,14 @@ impl Thread {
     /// Its frames, innermost first. Inside a native method, the first is that method's own.
     pub fn frames(&self) -> impl Iterator<Item = Frame> + '_ {
         // SAFETY: this is the stack's own thread, which the borrow keeps from running Java.
-        unsafe { self.record.stack.positions() }.map(Frame::at)
+        unsafe { self.record.stack.activations() }.map(Frame::at)
     }
 
     /// The references in these locals of the frame at `depth`, if there is one. A local that is dead reads as null.
     pub fn local_references<const N: usize>(&self, depth: usize, locals: [u16; N]) -> Option<[Option<Handle>; N]> {
         // SAFETY: as in `frames`.
-        let position = unsafe { self.record.stack.positions() }.nth(depth)?;
-        let mut references = [None; N];
-        position.for_each_reference(|slot| {
-            if let Some(index) = locals.iter().position(|&local| local == slot) {
-                references[index] = position.frame.object(slot).map(|object| self.handle(object));
-            }
-        });
-        Some(references)
+        let activation = unsafe { self.record.stack.activations() }.nth(depth)?;
+        Some(locals.map(|slot| activation.reference(slot).map(|object| self.handle(object))))
     }
 
     /// Whether `address` is in its VM stack, as the handles of a native method's arguments are.

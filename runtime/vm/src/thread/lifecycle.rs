@@ -59,6 +59,7 @@ impl DerefMut for AttachedThread {
 impl Drop for AttachedThread {
     fn drop(&mut self) {
         self.thread.finish();
+        vm().threads.detach(&self.thread.record);
         CURRENT.set(std::ptr::null_mut());
     }
 }
@@ -71,6 +72,16 @@ impl Vm {
         body: impl FnOnce(&mut Thread) -> T + Send + 'static,
     ) -> Result<JoinHandle<T>, SpawnError> {
         self.thread_group().spawn(options, |bounds| body(&mut AttachedThread::new(ThreadRecord::new(), bounds, None)))
+    }
+
+    /// Starts an OS thread of the VM's own, which runs no Java, and which the program does not see or count.
+    pub fn spawn_hidden(
+        &self,
+        stack_size: Bytes,
+        body: impl FnOnce(&mut Thread) + Send + 'static,
+    ) -> Result<(), SpawnError> {
+        let body = |bounds| body(&mut AttachedThread::new(ThreadRecord::new(), bounds, None));
+        tenure_threads::ThreadGroup::new().spawn(ThreadOptions { stack_size, daemon: true }, body).map(drop)
     }
 
     /// Attaches the calling OS thread, which was started elsewhere and is not attached.
@@ -104,6 +115,7 @@ impl Thread {
     /// Makes `object`, whose constructor need not have run, this thread's `java.lang.Thread`.
     pub fn embody(&mut self, object: Handle) {
         self.bring_to_life(&self.record, object);
+        self.registers.own_object = self.record.object.get().expect("it was just set").address();
     }
 
     fn bring_to_life(&self, record: &Arc<ThreadRecord>, object: Handle) {

@@ -26,6 +26,7 @@ pub use self::lifecycle::AttachedThread;
 pub(crate) use self::record::Registry;
 pub use self::record::ThreadRecord;
 pub use self::snapshot::{Awaited, Detail, OwnedMonitor, Snapshot, ThreadSnapshot};
+use crate::compiled::Registers;
 use crate::{Handle, Loader, vm};
 
 const THREAD: &str = "java/lang/Thread";
@@ -46,6 +47,7 @@ pub struct Thread {
     refilling_errors: bool,
     /// The frames of local references that JNI code has pushed.
     pub local_frames: LocalFrames,
+    pub(crate) registers: Registers,
 }
 
 /// Where the scopes that JNI's `PushLocalFrame` has opened begin.
@@ -58,15 +60,23 @@ pub struct LocalFrames {
 }
 
 impl Thread {
+    pub(crate) const MUTATOR: usize = std::mem::offset_of!(Self, mutator);
+
     /// Attaches the calling OS thread, whose stacks these are, to the heap.
     fn new(record: Arc<ThreadRecord>, bounds: StackBounds) -> Self {
         let mutator = vm().heap().attach();
         mutator.set_stack_limit(bounds.vm.end.0);
         mutator.add_stack_roots(record.clone());
         record.mutator.get_or_init(|| mutator.id());
+        mutator.set_stack_floor(bounds.native.start.0);
+        vm().threads.attach(&record);
+        let local = LocalThread::attach(&mutator, vm().monitors.clone(), record.handle().clone());
+        let mut registers = Registers::new(local.lock_stack_address());
+        record.object.get().inspect(|global| registers.own_object = global.address());
         Self {
             jni_functions: vm().host.jni_functions(),
-            local: LocalThread::attach(&mutator, vm().monitors.clone(), record.handle().clone()),
+            local,
+            registers,
             // SAFETY: no scope encloses this slot, so it lasts as long as the mutator.
             pending: unsafe { mutator.push_local(None) },
             mutator,

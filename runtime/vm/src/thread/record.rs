@@ -92,22 +92,27 @@ impl ThreadRecord {
     /// Its frames, innermost first. They are good until the next safepoint of the thread that stopped the world.
     pub fn frames<'a>(&'a self, _: &'a Stopped<'_>) -> impl Iterator<Item = Frame> + 'a {
         // SAFETY: the thread is not running.
-        unsafe { self.stack.positions() }.map(Frame::at)
+        unsafe { self.stack.activations() }.map(Frame::at)
     }
 
     /// Calls `visit` with each object that a frame refers to: the frame's index in [`frames`](Self::frames), the slot
     /// (a local variable if below `max_locals`) and the object, which is good until the pause ends.
     pub fn for_each_frame_reference(&self, _: &Stopped<'_>, mut visit: impl FnMut(usize, u16, ObjRef)) {
         // SAFETY: the thread is not running.
-        for (depth, position) in unsafe { self.stack.positions() }.enumerate() {
-            position.for_each_reference(|slot| _ = position.frame.object(slot).inspect(|&it| visit(depth, slot, it)));
+        for (depth, activation) in unsafe { self.stack.activations() }.enumerate() {
+            activation.for_each_reference(|slot, object| visit(depth, slot, object));
         }
     }
 }
 
-/// The threads that have a `java.lang.Thread` and have not ended, by number.
+/// Threads by number.
 #[derive(Default)]
-pub(crate) struct Registry(RwLock<Members>);
+pub(crate) struct Registry {
+    /// Those that have a `java.lang.Thread` and have not ended.
+    members: RwLock<Members>,
+    /// Those that can have frames.
+    attached: Mutex<foldhash::HashMap<usize, Arc<ThreadRecord>>>,
+}
 
 #[derive(Default)]
 struct Members {
@@ -117,8 +122,20 @@ struct Members {
 }
 
 impl Registry {
+    pub(super) fn attach(&self, record: &Arc<ThreadRecord>) {
+        self.attached.lock().insert(record.number, record.clone());
+    }
+
+    pub(super) fn detach(&self, record: &ThreadRecord) {
+        self.attached.lock().remove(&record.number);
+    }
+
+    pub fn for_each_attached(&self, visit: impl FnMut(&ThreadRecord)) {
+        self.attached.lock().values().map(|record| &**record).for_each(visit);
+    }
+
     pub(super) fn add(&self, record: Arc<ThreadRecord>) {
-        let members = &mut *self.0.write();
+        let members = &mut *self.members.write();
         members.live.insert(record.number, record);
         members.peak = members.peak.max(members.live.len());
         members.started += 1;
@@ -126,7 +143,7 @@ impl Registry {
 
     /// Takes out a thread that has ended, or that has not run because the OS refused it.
     pub(super) fn remove(&self, record: &ThreadRecord, has_run: bool) {
-        let members = &mut *self.0.write();
+        let members = &mut *self.members.write();
         members.live.remove(&record.number);
         members.started -= u64::from(!has_run);
     }
@@ -135,30 +152,30 @@ impl Registry {
 impl Vm {
     /// The live threads, oldest first.
     pub fn threads(&self) -> Vec<Arc<ThreadRecord>> {
-        self.threads.0.read().live.values().cloned().collect()
+        self.threads.members.read().live.values().cloned().collect()
     }
 
     /// The most threads that were alive at once.
     pub fn peak_threads(&self) -> usize {
-        self.threads.0.read().peak
+        self.threads.members.read().peak
     }
 
     /// Starts the peak again from the number alive now.
     pub fn reset_peak_threads(&self) {
-        let members = &mut *self.threads.0.write();
+        let members = &mut *self.threads.members.write();
         members.peak = members.live.len();
     }
 
     /// How many threads have ever been started or attached.
     pub fn started_threads(&self) -> u64 {
-        self.threads.0.read().started
+        self.threads.members.read().started
     }
 }
 
 impl Thread {
     /// The record of a `java.lang.Thread`, if that is alive.
     pub fn record_of(&self, object: Handle) -> Option<Arc<ThreadRecord>> {
-        vm().threads.0.read().live.get(&(self.get(object, &EETOP) as usize)).cloned()
+        vm().threads.members.read().live.get(&(self.get(object, &EETOP) as usize)).cloned()
     }
 
     /// Runs `operation` while every other thread is stopped. It can read objects and make handles, but not allocate.

@@ -189,10 +189,10 @@ impl Thread {
     /// The monitors that were entered in the innermost `frames` frames, or in none.
     fn monitors_of(&self, record: &ThreadRecord, frames: usize, world: &Stopped<'_>) -> Vec<OwnedMonitor> {
         // SAFETY: the thread is stopped, and the references are rooted before this pause ends.
-        let (owned, positions) = unsafe { (record.handle().owned_monitors(world), record.stack.positions()) };
+        let (owned, activations) = unsafe { (record.handle().owned_monitors(world), record.stack.activations()) };
         let mut found: Vec<(ObjRef, Option<usize>)> = Vec::new();
-        for (depth, position) in positions.enumerate() {
-            let entered = position.monitors().into_iter().filter(|object| owned.contains(object));
+        for (depth, activation) in activations.enumerate() {
+            let entered = activation.monitors().into_iter().filter(|object| owned.contains(object));
             found.extend(entered.map(|object| (object, Some(depth))));
         }
         for &object in owned.iter().rev() {

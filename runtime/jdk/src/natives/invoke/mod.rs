@@ -79,7 +79,6 @@ fn named_constant(_: &mut Thread) -> Java<i32> {
     Ok(0)
 }
 
-/// Linked code reads the field at each call, so there is nothing to invalidate.
 fn set_target(thread: &mut Thread, site: Handle, target: Option<Handle>) -> Java<()> {
     use std::sync::atomic::{Ordering, fence};
     static TARGET: ObjectField = KnownField::new("java/lang/invoke/CallSite", "target");
@@ -87,5 +86,6 @@ fn set_target(thread: &mut Thread, site: Handle, target: Option<Handle>) -> Java
     fence(Ordering::Release);
     thread.set(site, &TARGET, target);
     fence(Ordering::SeqCst);
+    thread.call_site_changed(site);
     Ok(())
 }

@@ -52,14 +52,17 @@ fn store_element<T: Stored, const INDEXED: bool>(pc: Pc, frame: FramePointer, th
 fn store_byte<const INDEXED: bool>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
     let (array, place) = element!(u8, pc, frame, thread);
     let value = frame.get::<i32>(pc.a) as u8;
-    let is_boolean = array.class().component().and_then(Class::primitive) == Some(Primitive::Boolean);
-    place.store(if is_boolean { value & 1 } else { value });
+    let is_boolean = || array.class().component().and_then(Class::primitive) == Some(Primitive::Boolean);
+    place.store(if value > 1 && is_boolean() { value & 1 } else { value });
     next(pc, frame, thread);
 }
 
-fn store_reference<const INDEXED: bool>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
+fn store_reference<const INDEXED: bool, const PROFILED: bool>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
     let (array, place) = element!(u32, pc, frame, thread);
     let value = frame.object(pc.a);
+    if PROFILED {
+        pc.profile.see(Some(array));
+    }
     if value.zip(array.class().component()).is_some_and(|(value, component)| !value.class().is_subtype_of(component)) {
         return throw_array_store(pc, frame, thread);
     }
@@ -74,8 +77,8 @@ fn throw_array_store(pc: Pc, frame: FramePointer, thread: &mut Thread) {
     slow_path(pc, frame, thread, |thread, _| Err(thread.throw(Exception::ArrayStore, class)));
 }
 
-pub fn access(element: Element, write: bool, indexed: bool) -> Handler {
-    fn pick<const INDEXED: bool>(element: Element, write: bool) -> Handler {
+pub fn access(element: Element, write: bool, indexed: bool, profiled: bool) -> Handler {
+    fn pick<const INDEXED: bool>(element: Element, write: bool, profiled: bool) -> Handler {
         match (element, write) {
             (Element::Byte, false) => load_element::<i8, INDEXED>,
             (Element::Char, false) => load_element::<u16, INDEXED>,
@@ -86,10 +89,11 @@ pub fn access(element: Element, write: bool, indexed: bool) -> Handler {
             (Element::Char | Element::Short, true) => store_element::<u16, INDEXED>,
             (Element::Int | Element::Float, true) => store_element::<i32, INDEXED>,
             (Element::Long | Element::Double, true) => store_element::<i64, INDEXED>,
-            (Element::Reference, true) => store_reference::<INDEXED>,
+            (Element::Reference, true) if profiled => store_reference::<INDEXED, true>,
+            (Element::Reference, true) => store_reference::<INDEXED, false>,
         }
     }
-    if indexed { pick::<true>(element, write) } else { pick::<false>(element, write) }
+    if indexed { pick::<true>(element, write, profiled) } else { pick::<false>(element, write, profiled) }
 }
 
 pub fn length(pc: Pc, frame: FramePointer, thread: &mut Thread) {
@@ -120,6 +124,7 @@ pub fn new_multi_array(pc: Pc, frame: FramePointer, thread: &mut Thread) {
     slow_path(pc, frame, thread, |thread, here| {
         let Instruction::NewMultiArray(index, dimensions) = here.instruction() else { unreachable!() };
         let class = thread.resolve_class(frame.method().class(), index)?;
+        pc.profile.note_settled();
         let lengths: Vec<i32> = (pc.b..).take(dimensions.into()).map(|slot| frame.get(slot)).collect();
         Ok(here.with_result(thread.new_multi_array(class, &lengths)?.into()))
     });

@@ -11,7 +11,7 @@ use super::storage::{Stored, by_storage};
 use crate::interpreter::op::{Handler, Pc, jump, next};
 use crate::interpreter::quicken::call_slowly;
 use crate::interpreter::unwind::{abandon_frame, slow_path};
-use crate::interpreter::{FramePointer, Position};
+use crate::interpreter::{FramePointer, Position, is_profiled};
 use crate::intrinsics::Intrinsic;
 use crate::linking::LinkedCall;
 use crate::method_area::Selector;
@@ -44,19 +44,21 @@ pub enum Dispatch {
 }
 
 pub fn call(dispatch: Dispatch, fused: usize) -> Handler {
-    macro_rules! table {
-        ($($variant:ident => $handler:ident,)*) => {
-            match dispatch { $(Dispatch::$variant => [$handler::<0> as Handler, $handler::<1>, $handler::<2>][fused],)* }
+    macro_rules! fusing {
+        ($handler:ident $(, $profiled:literal)?) => {
+            [$handler::<0 $(, $profiled)?> as Handler, $handler::<1 $(, $profiled)?>, $handler::<2 $(, $profiled)?>][fused]
         };
     }
-    table! {
-        Unresolved => call_unresolved,
-        Static => call_static,
-        Direct => call_direct,
-        Virtual => call_virtual,
-        Interface => call_interface,
-        Linked => call_linked,
-        Intrinsic => call_intrinsic,
+    match dispatch {
+        Dispatch::Unresolved => fusing!(call_unresolved),
+        Dispatch::Static => fusing!(call_static),
+        Dispatch::Direct => fusing!(call_direct),
+        Dispatch::Virtual if is_profiled() => fusing!(call_virtual, true),
+        Dispatch::Virtual => fusing!(call_virtual, false),
+        Dispatch::Interface if is_profiled() => fusing!(call_interface, true),
+        Dispatch::Interface => fusing!(call_interface, false),
+        Dispatch::Linked => fusing!(call_linked),
+        Dispatch::Intrinsic => fusing!(call_intrinsic),
     }
 }
 
@@ -118,14 +120,20 @@ fn call_direct<const FUSED: usize>(pc: Pc, frame: FramePointer, thread: &mut Thr
     enter(pc, frame, thread, callee, receiver.map(|_| unsafe { pc.target() }));
 }
 
-fn call_virtual<const FUSED: usize>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
+fn call_virtual<const FUSED: usize, const PROFILED: bool>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
     let (callee, receiver) = pass_arguments::<FUSED>(pc, frame);
+    if PROFILED {
+        pc.profile.see(receiver);
+    }
     let method = receiver.and_then(|receiver| receiver.class().vtable.get(pc.low::<u32>() as usize).copied());
     enter(pc, frame, thread, callee, method);
 }
 
-fn call_interface<const FUSED: usize>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
+fn call_interface<const FUSED: usize, const PROFILED: bool>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
     let (callee, receiver) = pass_arguments::<FUSED>(pc, frame);
+    if PROFILED {
+        pc.profile.see(receiver);
+    }
     // SAFETY: see `Dispatch`.
     let selector = unsafe { pc.target::<Selector>() };
     enter(pc, frame, thread, callee, receiver.and_then(|receiver| receiver.class().selections.get(selector)));
@@ -152,7 +160,10 @@ fn call_intrinsic<const FUSED: usize>(pc: Pc, frame: FramePointer, thread: &mut 
     // SAFETY: see `Dispatch`.
     match unsafe { pc.target::<Intrinsic>() }(thread, arguments, frame.offset(pc.a)) {
         true => next(pc, frame, thread),
-        false => call_slowly(pc, frame, thread),
+        false => {
+            pc.profile.note_declined();
+            call_slowly(pc, frame, thread);
+        }
     }
 }
 

@@ -1,14 +1,17 @@
 //! The ops at which a call begins when it does not begin in translated bytecode.
 
+use std::sync::atomic::Ordering::{Acquire, Release};
+
 use tenure_classfile::{Access, Kind, Utf8};
 use tenure_gc::ObjRef;
 
 use super::calls::check_entry;
 use super::{non_null, throw_null};
+use crate::compiled;
 use crate::interpreter::op::{Op, Pc, address_of, jump, next};
 use crate::interpreter::translate::translate;
 use crate::interpreter::unwind::{abandon_frame, slow_path};
-use crate::interpreter::{FramePointer, Position};
+use crate::interpreter::{FramePointer, Position, catch_pending};
 use crate::intrinsics::{self, Intrinsic};
 use crate::linking::member_name_method;
 use crate::object::RawObject;
@@ -36,7 +39,7 @@ fn first_call(pc: Pc, frame: FramePointer, thread: &mut Thread) {
             }
             None => &NATIVE,
         };
-        method.entry.replace(entry);
+        method.entry.replace_if(first_call_stub(), entry);
         Ok(Position { pc: Pc::entry_of(method), frame })
     });
 }
@@ -48,10 +51,69 @@ pub fn intrinsic_op(intrinsic: &'static Intrinsic) -> Op {
         // SAFETY: the op was given the intrinsic below.
         match unsafe { pc.target::<Intrinsic>() }(thread, frame, caller.frame.offset(caller.pc.a)) {
             true => next(caller.pc, caller.frame, thread),
-            false => next(pc, frame, thread),
+            false => {
+                caller.pc.profile.note_declined();
+                next(pc, frame, thread);
+            }
         }
     }
     Op::new(try_intrinsic, [0; 4], address_of(intrinsic))
+}
+
+/// Tells the compiler of the method whenever the count of its calls has none of the bits in `wide`.
+pub fn count_call(pc: Pc, frame: FramePointer, thread: &mut Thread) {
+    #[cold]
+    #[inline(never)]
+    fn report(pc: Pc, frame: FramePointer, thread: &mut Thread) {
+        slow_path(pc, frame, thread, |thread, here| {
+            let method = frame.method();
+            vm().compiler().inspect(|compiler| compiler.called(thread, method));
+            Ok(if Pc::entry_of(method) == pc { here.after() } else { Position { pc: Pc::entry_of(method), frame } })
+        });
+    }
+    if pc.profile.count_taken() & pc.low::<u32>() == 0 { report(pc, frame, thread) } else { next(pc, frame, thread) }
+}
+
+/// Runs the method's compiled code.
+fn call_compiled(_: Pc, frame: FramePointer, thread: &mut Thread) {
+    let method = frame.method();
+    thread.registers.load_arguments(frame, method);
+    // SAFETY: code is unlinked, and a pause goes by, before it is freed.
+    match unsafe { compiled::enter(thread, frame, method.compiled.load(Acquire), address_of(method) as usize) } {
+        Ok(position) => jump(position.pc, position.frame, thread),
+        Err(throw) => catch_pending(thread, throw),
+    }
+}
+
+impl Method {
+    /// Makes calls from both engines go to the code at `entry`.
+    ///
+    /// # Safety
+    /// It is this method's code, and is not freed until it has been unlinked and no frame of it was found in a later pause.
+    pub unsafe fn link_code(&self, entry: usize) {
+        static COMPILED: Op = Op::bare(call_compiled);
+        // Release: pairs with the load of each call, and publishes the code.
+        self.compiled.store(entry, Release);
+        self.entry.replace(&COMPILED);
+    }
+
+    /// Makes calls go to the interpreter again, which tells the compiler of the next one.
+    pub fn unlink_code(&self) {
+        let first = &self.translation.get().expect("only a translated method is compiled").ops[0];
+        first.profile.make_due(first.low::<u32>() + 1);
+        self.entry.replace(first);
+        self.compiled.store(compiled::interpreter_entry(), Release);
+    }
+
+    /// How often the interpreter has been called on to run it, if there is a compiler.
+    pub fn call_count(&self) -> u32 {
+        self.translation.get().map_or(0, |translation| translation.ops[0].profile.taken())
+    }
+
+    /// What [`Routine::Intrinsic`](compiled::Routine::Intrinsic) takes to stand in for it, if it has an intrinsic.
+    pub fn intrinsic_address(&self) -> Option<usize> {
+        intrinsics::intrinsic(self).map(|intrinsic| address_of(intrinsic) as usize)
+    }
 }
 
 /// Checks that a frame of `a` slots fits, which a call takes for granted of a small one.

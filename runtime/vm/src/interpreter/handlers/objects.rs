@@ -4,9 +4,9 @@ use tenure_classfile::Kind;
 use tenure_gc::{Bytes, ShapeId};
 
 use super::non_null;
-use crate::interpreter::FramePointer;
 use crate::interpreter::op::{Handler, Pc, halves, next, produce};
 use crate::interpreter::unwind::slow_path;
+use crate::interpreter::{FramePointer, is_profiled};
 use crate::method_area::class_of_shape;
 use crate::object::RawObject;
 use crate::{Class, ClassKind, Exception, Handle, Java, Thread};
@@ -64,7 +64,10 @@ const ARRAY: u8 = 2;
 
 /// Whether the object is an instance of the op's target, which is of the sort `TARGET`. `None` for null.
 #[inline(always)]
-fn is_instance<const TARGET: u8>(pc: Pc, frame: FramePointer) -> Option<bool> {
+fn is_instance<const TARGET: u8, const PROFILED: bool>(pc: Pc, frame: FramePointer) -> Option<bool> {
+    if PROFILED {
+        pc.profile.see(frame.object(pc.b));
+    }
     // SAFETY: resolving the op gave it the class.
     let (class, target) = (frame.object(pc.b)?.class(), unsafe { pc.target::<Class>() });
     Some(match TARGET {
@@ -74,12 +77,12 @@ fn is_instance<const TARGET: u8>(pc: Pc, frame: FramePointer) -> Option<bool> {
     })
 }
 
-fn instance_of<const TARGET: u8>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
-    produce(pc, frame, thread, i32::from(is_instance::<TARGET>(pc, frame) == Some(true)));
+fn instance_of<const TARGET: u8, const PROFILED: bool>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
+    produce(pc, frame, thread, i32::from(is_instance::<TARGET, PROFILED>(pc, frame) == Some(true)));
 }
 
-fn check_cast<const TARGET: u8>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
-    match is_instance::<TARGET>(pc, frame) {
+fn check_cast<const TARGET: u8, const PROFILED: bool>(pc: Pc, frame: FramePointer, thread: &mut Thread) {
+    match is_instance::<TARGET, PROFILED>(pc, frame) {
         Some(false) => throw_class_cast(pc, frame, thread),
         _ => next(pc, frame, thread),
     }
@@ -99,11 +102,14 @@ fn throw_class_cast(pc: Pc, frame: FramePointer, thread: &mut Thread) {
 
 /// The handlers of `instanceof` and `checkcast` for `target`.
 pub fn type_tests(target: &Class) -> (Handler, Handler) {
-    match target.kind() {
-        ClassKind::Instance => (instance_of::<CLASS>, check_cast::<CLASS>),
-        ClassKind::Interface => (instance_of::<INTERFACE>, check_cast::<INTERFACE>),
-        _ => (instance_of::<ARRAY>, check_cast::<ARRAY>),
+    fn pick<const PROFILED: bool>(target: &Class) -> (Handler, Handler) {
+        match target.kind() {
+            ClassKind::Instance => (instance_of::<CLASS, PROFILED>, check_cast::<CLASS, PROFILED>),
+            ClassKind::Interface => (instance_of::<INTERFACE, PROFILED>, check_cast::<INTERFACE, PROFILED>),
+            _ => (instance_of::<ARRAY, PROFILED>, check_cast::<ARRAY, PROFILED>),
+        }
     }
+    if is_profiled() { pick::<true>(target) } else { pick::<false>(target) }
 }
 
 pub fn monitor_enter(pc: Pc, frame: FramePointer, thread: &mut Thread) {

@@ -10,7 +10,7 @@ use crate::interpreter::unwind::slow_path;
 use crate::interpreter::{FramePointer, Position};
 use crate::linking::LinkedCall;
 use crate::method_area::Selector;
-use crate::{Class, Exception, Java, Method, Thread, Value, intrinsics, is_signature_polymorphic};
+use crate::{Class, Exception, Handle, Java, Method, Thread, Value, intrinsics, is_signature_polymorphic};
 
 /// What a call is about to run.
 enum Callee {
@@ -51,6 +51,7 @@ pub fn call_slowly(pc: Pc, frame: FramePointer, thread: &mut Thread) {
         };
         let arguments: SmallVec<[Value; 8]> = kinds.map(take).collect();
         let receiver = receiver.and_then(|_| arguments[0].object()).map(|receiver| thread.class_of(receiver));
+        pc.profile.see(arguments.first().filter(|_| receiver.is_some()).and_then(|it| it.object()).map(Handle::raw));
         let callee = match kind {
             Some(kind) => site.resolve(thread, kind, receiver)?,
             None => site.link(thread)?,

@@ -36,8 +36,14 @@ pub(super) fn unresolved(pc: Pc, frame: FramePointer, thread: &mut Thread) {
                 Ok(rewrite(here, arrays::new_array, address_of(thread.array_class(component)?)))
             }
             // A test of null must not resolve the class.
-            Instruction::CheckCast(_) if frame.object(pc.b).is_none() => Ok(here.after()),
-            Instruction::InstanceOf(_) if frame.object(pc.b).is_none() => Ok(here.with_result(false.into())),
+            instruction @ (Instruction::CheckCast(_) | Instruction::InstanceOf(_)) if frame.object(pc.b).is_none() => {
+                pc.profile.see(None);
+                Ok(if let Instruction::CheckCast(_) = instruction {
+                    here.after()
+                } else {
+                    here.with_result(false.into())
+                })
+            }
             instruction @ (Instruction::CheckCast(index) | Instruction::InstanceOf(index)) => {
                 let target = thread.resolve_class(user, index)?;
                 let (instance_of, check_cast) = objects::type_tests(target);

@@ -9,9 +9,9 @@ use tenure_classfile::{BlockId, Comparands, Condition, Instruction, Kind, Switch
 
 use super::Translator;
 use super::operands::{LastOp, Source};
-use crate::interpreter::handlers::branches::{self, Comparison, Direction};
 use crate::interpreter::op::halves;
 use crate::interpreter::translation::Stop;
+use crate::interpreter::{Action, Comparison, Direction};
 
 /// The operands and condition of a branch.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ impl Translator<'_> {
         self.note_references();
         let test = Test { comparison, condition, left, right, constant: constant.unwrap_or(0) };
         let [taken, not_taken] = [target, self.next_bci].map(|bci| self.flow.target(self.block, bci));
-        if self.ops.len() == self.block_starts[self.block.index()] as usize {
+        if self.steps.len() == self.block_starts[self.block.index()] as usize {
             self.loop_tests[self.block.index()] = Some(LoopTest { test, stop: self.stop, taken, not_taken });
         }
         self.emit_test(test, taken);
@@ -95,30 +95,30 @@ impl Translator<'_> {
     }
 
     fn emit_test(&mut self, test: Test, target: BlockId) {
-        let counts = self.ops.last().is_some_and(|op| op.a == test.left)
+        let counts = self.steps.last().is_some_and(|op| op.a == test.left)
             && matches!(test.comparison, Comparison::Ints | Comparison::IntAndConstant | Comparison::IntAndLength);
         let (direction, step) = match self.last_op {
             _ if !self.is_backward(target) => (Direction::Forward, 0),
             // The first op stays, since its map is the one for the method's entry.
-            LastOp::Increment(step) if counts && self.ops.len() > 1 => {
-                self.ops.pop();
+            LastOp::Increment(step) if counts && self.steps.len() > 1 => {
+                self.steps.pop();
                 self.stops.pop();
                 (Direction::Counting, step)
             }
             _ => (Direction::Backward, 0),
         };
-        self.jumps.push((self.ops.len(), target));
-        let handler = branches::conditional(test.comparison, test.condition, direction);
-        self.emit(handler, [0, test.left, test.right, step as u16], halves(test.constant, 0));
+        self.jumps.push((self.steps.len(), target));
+        let action = Action::Branch(test.comparison, test.condition, direction);
+        self.emit(action, [0, test.left, test.right, step as u16], halves(test.constant, 0));
     }
 
     /// Emits a jump, unless the target comes next. The operands are in their own slots.
     fn jump(&mut self, target: BlockId) {
         if target.index() != self.block.index() + 1 {
             self.note_references();
-            self.jumps.push((self.ops.len(), target));
+            self.jumps.push((self.steps.len(), target));
             self.emit(
-                if self.is_backward(target) { branches::goto::<true> } else { branches::goto::<false> },
+                Action::Goto(if self.is_backward(target) { Direction::Backward } else { Direction::Forward }),
                 [0; 4],
                 0,
             );
@@ -146,12 +146,12 @@ impl Translator<'_> {
         let [key] = self.take();
         self.settle_from(0);
         self.note_references();
-        let handler = if switch.is_table() { branches::table_switch } else { branches::lookup_switch };
+        let action = Action::Switch { table: switch.is_table() };
         let first_key = switch.cases().next().map_or(0, |(key, _)| key);
-        self.emit(handler, [0, key, 0, 0], halves(first_key, switch.cases().len() as i32));
+        self.emit(action, [0, key, 0, 0], halves(first_key, switch.cases().len() as i32));
         for (key, target) in switch.cases().chain([(0, switch.default())]) {
-            self.jumps.push((self.ops.len(), self.flow.target(self.block, target)));
-            self.emit(branches::goto::<true>, [0; 4], halves(key, 0));
+            self.jumps.push((self.steps.len(), self.flow.target(self.block, target)));
+            self.emit(Action::Goto(Direction::Backward), [0; 4], halves(key, 0));
         }
     }
 }

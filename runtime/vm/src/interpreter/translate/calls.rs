@@ -4,9 +4,9 @@ use tenure_classfile::{MethodDescriptor, Utf8};
 
 use super::Translator;
 use super::operands::Source;
-use crate::interpreter::handlers::calls::{Dispatch, call, fused_arguments, return_of};
-use crate::interpreter::handlers::objects;
+use crate::interpreter::handlers::calls::fused_arguments;
 use crate::interpreter::stack::HEADER_SLOTS;
+use crate::interpreter::{Action, CallShape};
 
 impl Translator<'_> {
     /// The callee's header takes the place of the first arguments on the operand stack, so each argument moves up by the
@@ -34,10 +34,11 @@ impl Translator<'_> {
             }
         }
         self.note_references();
-        let (handler, [b, c], d) = (call(Dispatch::Unresolved, fused), fused_sources, self.free_slot() + HEADER_SLOTS);
+        let (action, [b, c], d) =
+            (Action::Call(CallShape { descriptor, has_receiver }), fused_sources, self.free_slot() + HEADER_SLOTS);
         match signature.result() {
-            Some(result) => self.produce(result.kind(), handler, &[b, c, d], 0),
-            None => self.emit(handler, [0, b, c, d], 0),
+            Some(result) => self.produce(result.kind(), action, &[b, c, d], 0),
+            None => self.emit(action, [0, b, c, d], 0),
         }
     }
 
@@ -45,14 +46,14 @@ impl Translator<'_> {
     pub(super) fn leave(&mut self) {
         if let Some(lock) = self.lock {
             self.note_references();
-            self.emit(objects::monitor_exit, [0, lock.slot, 0, 0], 0);
+            self.emit(Action::Unlock, [0, lock.slot, 0, 0], 0);
         }
         let result = self.method.signature().result();
         match result.map(|_| self.operand(0).source) {
-            Some(Source::Constant(bits)) => self.emit(return_of(result, true), [0; 4], bits),
+            Some(Source::Constant(bits)) => self.emit(Action::Return(true), [0; 4], bits),
             source => {
                 let value = source.map_or(0, |_| self.slot_of(0));
-                self.emit(return_of(result, false), [0, value, 0, 0], 0);
+                self.emit(Action::Return(false), [0, value, 0, 0], 0);
             }
         }
     }

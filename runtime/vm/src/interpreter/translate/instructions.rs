@@ -6,9 +6,8 @@ use tenure_classfile::{BinaryOp, Constant, Element, FieldType, Instruction, Invo
 
 use super::Translator;
 use super::operands::Source;
-use crate::interpreter::handlers::{arithmetic, arrays, objects};
-use crate::interpreter::op::{Handler, halves};
-use crate::interpreter::quicken::unresolved;
+use crate::interpreter::Action;
+use crate::interpreter::op::halves;
 
 impl Translator<'_> {
     /// Translates one instruction, and perhaps the one after it. Breaks if that has ended the block.
@@ -26,8 +25,10 @@ impl Translator<'_> {
                 Some(Constant::Long(value)) => return self.instruction(Long(value)),
                 Some(Constant::Float(value)) => return self.instruction(Float(value)),
                 Some(Constant::Double(value)) => return self.instruction(Double(value)),
-                Some(Constant::Dynamic(constant)) => self.resolve::<0>(FieldType::new(constant.descriptor).kind()),
-                _ => self.resolve::<0>(Kind::Reference),
+                Some(Constant::Dynamic(constant)) => {
+                    self.resolve::<0>(instruction, FieldType::new(constant.descriptor).kind())
+                }
+                _ => self.resolve::<0>(instruction, Kind::Reference),
             },
             Load(kind, slot) => self.push(kind, Source::Slot(slot)),
             Store(_, slot) => {
@@ -44,13 +45,13 @@ impl Translator<'_> {
             }
 
             Binary(kind, op) => self.binary(kind, op),
-            Negate(kind) => self.unary(kind, arithmetic::negate(kind)),
-            Convert(from, to) => self.unary(to, arithmetic::convert(from, to)),
-            Narrow(to) => self.unary(Kind::Int, arithmetic::narrow(to)),
+            Negate(kind) => self.unary(kind, Action::Negate(kind)),
+            Convert(from, to) => self.unary(to, Action::Convert(from, to)),
+            Narrow(to) => self.unary(Kind::Int, Action::Narrow(to)),
             Compare(kind, if_nan) => {
                 self.compare_and_branch(kind, if_nan)?;
                 let inputs = self.take::<2>();
-                self.produce(Kind::Int, arithmetic::compare(kind), &inputs, if_nan as u64);
+                self.produce(Kind::Int, Action::Compare(kind), &inputs, if_nan as u64);
             }
 
             ArrayLoad(element) => self.access_array(element, false),
@@ -58,34 +59,34 @@ impl Translator<'_> {
             ArrayLength => {
                 self.branch_on_length()?;
                 let inputs = self.take_rooted::<1>();
-                self.produce(Kind::Int, arrays::length, &inputs, 0);
+                self.produce(Kind::Int, Action::Length, &inputs, 0);
             }
-            GetStatic(index) => self.resolve::<0>(self.field_kind(index)),
-            GetField(index) => self.resolve::<1>(self.field_kind(index)),
+            GetStatic(index) => self.resolve::<0>(instruction, self.field_kind(index)),
+            GetField(index) => self.resolve::<1>(instruction, self.field_kind(index)),
             PutStatic(_) => {
                 let [value] = self.take_rooted();
-                self.emit(unresolved, [0, 0, value, 0], 0);
+                self.emit(Action::Symbolic(instruction), [0, 0, value, 0], 0);
             }
             PutField(_) => {
                 let [object, value] = self.take_rooted();
-                self.emit(unresolved, [0, object, value, 0], 0);
+                self.emit(Action::Symbolic(instruction), [0, object, value, 0], 0);
             }
-            New(_) => self.resolve::<0>(Kind::Reference),
-            NewArray(_) | NewReferenceArray(_) => self.resolve::<1>(Kind::Reference),
-            NewMultiArray(_, dimensions) => {
+            New(_) => self.resolve::<0>(instruction, Kind::Reference),
+            NewArray(_) | NewReferenceArray(_) => self.resolve::<1>(instruction, Kind::Reference),
+            NewMultiArray(class, dimensions) => {
                 self.settle_from(self.stack.len() - usize::from(dimensions));
                 self.discard(dimensions.into());
                 self.note_references();
-                self.produce(Kind::Reference, arrays::new_multi_array, &[self.free_slot()], 0);
+                self.produce(Kind::Reference, Action::NewMultiArray(class, dimensions), &[self.free_slot()], 0);
             }
-            InstanceOf(_) => self.resolve::<1>(Kind::Int),
+            InstanceOf(_) => self.resolve::<1>(instruction, Kind::Int),
             CheckCast(_) => {
                 let object = self.slot_of(0);
                 self.note_references();
-                self.emit(unresolved, [0, object, 0, 0], 0);
+                self.emit(Action::Symbolic(instruction), [0, object, 0, 0], 0);
             }
-            MonitorEnter => self.consume(objects::monitor_enter),
-            MonitorExit => self.consume(objects::monitor_exit),
+            MonitorEnter => self.consume(Action::Lock),
+            MonitorExit => self.consume(Action::Unlock),
             Invoke(kind, index) => self.call(self.pool.member(index).descriptor, kind != InvokeKind::Static),
             InvokeDynamic(index) => self.call(self.pool.dynamic(index).descriptor, false),
 
@@ -110,7 +111,7 @@ impl Translator<'_> {
             Instruction::Ret(_) => self.goto(flow.successors(block)[0]),
             Instruction::Switch(switch) => self.switch(switch),
             Instruction::Return(_) => self.leave(),
-            _ => self.consume(objects::throw),
+            _ => self.consume(Action::Throw),
         }
     }
 
@@ -119,20 +120,20 @@ impl Translator<'_> {
     }
 
     /// Emits an op that takes `N` operands, and learns what to do with them when it first runs.
-    fn resolve<const N: usize>(&mut self, result: Kind) {
+    fn resolve<const N: usize>(&mut self, instruction: Instruction<'static>, result: Kind) {
         let inputs = self.take_rooted::<N>();
-        self.produce(result, unresolved, &inputs, 0);
+        self.produce(result, Action::Symbolic(instruction), &inputs, 0);
     }
 
     /// Emits an op that takes an object and has no result.
-    fn consume(&mut self, handler: Handler) {
+    fn consume(&mut self, action: Action) {
         let [object] = self.take_rooted();
-        self.emit(handler, [0, object, 0, 0], 0);
+        self.emit(action, [0, object, 0, 0], 0);
     }
 
-    fn unary(&mut self, result: Kind, handler: Handler) {
+    fn unary(&mut self, result: Kind, action: Action) {
         let inputs = self.take::<1>();
-        self.produce(result, handler, &inputs, 0);
+        self.produce(result, action, &inputs, 0);
     }
 
     fn binary(&mut self, kind: Kind, op: BinaryOp) {
@@ -156,7 +157,7 @@ impl Translator<'_> {
         if matches!(op, Div | Rem) {
             self.note_references();
         }
-        self.produce(kind, arithmetic::binary(kind, op, constant.is_some()), &inputs, constant.unwrap_or(0));
+        self.produce(kind, Action::Binary(kind, op, constant.is_some()), &inputs, constant.unwrap_or(0));
     }
 
     fn access_array(&mut self, element: Element, write: bool) {
@@ -169,11 +170,11 @@ impl Translator<'_> {
         let (array, value) = (self.slot_of(depth + 1), write.then(|| self.slot_of(0)));
         self.note_references();
         self.discard(depth + 2);
-        let (handler, index, wide) =
-            (arrays::access(element, write, index.is_some()), index.unwrap_or(0), halves(addend, 0));
+        let (action, index, wide) =
+            (Action::Element { element, write, indexed: index.is_some() }, index.unwrap_or(0), halves(addend, 0));
         match value {
-            Some(value) => self.emit(handler, [value, array, index, 0], wide),
-            None => self.produce(element.kind(), handler, &[array, index], wide),
+            Some(value) => self.emit(action, [value, array, index, 0], wide),
+            None => self.produce(element.kind(), action, &[array, index], wide),
         }
     }
 }

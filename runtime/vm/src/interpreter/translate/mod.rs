@@ -1,4 +1,4 @@
-//! Translating a method's bytecode into ops.
+//! Translating a method's bytecode into [steps](Step).
 //!
 //! The translator walks each block of the [`Flow`] once, with a model of the [operand stack](operands). Pushing a local or
 //! a constant emits nothing, so the op that consumes it names it directly, and a store makes the op before it write the
@@ -13,10 +13,10 @@ use tenure_classfile::{Access, BlockId, Code, ConstantPool, Flow, Instruction, K
 
 use self::branches::LoopTest;
 use self::operands::{LastOp, Operand, Source};
-use super::handlers::{entries, moves, objects};
-use super::op::{Handler, Op, halves};
+use super::op::{Op, halves};
 use super::translation::{Catch, MethodLock, Stop, Translation};
-use crate::{Exception, Java, Method, Thread, intrinsics};
+use super::{Action, Step, is_profiled};
+use crate::{Exception, Java, Method, Thread, intrinsics, vm};
 
 /// The most slots that a frame may have, which leaves room in 16 bits for the header and arguments of a call.
 const MAX_FRAME_SLOTS: usize = 65_000;
@@ -24,35 +24,54 @@ const MAX_FRAME_SLOTS: usize = 65_000;
 const SMALL_FRAME_SLOTS: u16 = 1024;
 const _: () = assert!((SMALL_FRAME_SLOTS as usize + 512) * 4 <= tenure_alloc::VM_STACK_SLACK.0);
 
-/// Translates `method`, which has bytecode, and makes that its translation unless another thread was first.
-pub(super) fn translate(thread: &mut Thread, method: &'static Method) -> Java<&'static Translation> {
+/// A translation that is not in Metaspace yet. See [`Translation`].
+pub(super) struct Draft {
+    pub flow: Flow,
+    pub steps: Vec<Step>,
+    /// The first step of each block.
+    pub block_starts: Vec<u32>,
+    stops: Vec<Stop>,
+    maps: Vec<u32>,
+    catches: Vec<Option<Catch>>,
+    slots: u16,
+    stack_base: u16,
+    lock: Option<MethodLock>,
+}
+
+/// Translates `method`, which has bytecode, or says what to throw.
+pub(super) fn draft(method: &'static Method) -> Result<Draft, (Exception, String)> {
     let (class, code) = (method.class(), method.code().expect("a method that is neither native nor abstract has code"));
     let flow = Flow::analyze(class.constants(), method.member(), &code).map_err(|error| {
-        thread.throw(Exception::Verify, error.in_method(class.name(), method.member(), code.bytecode))
+        (Exception::Verify, error.in_method(class.name(), method.member(), code.bytecode).to_string())
     })?;
     let synchronized = method.access().contains(Access::SYNCHRONIZED) && method.name() != "<clinit>";
     // `swap` needs one slot more than the method declares.
     let slots = usize::from(code.max_locals) + usize::from(synchronized) + usize::from(code.max_stack) + 1;
     if slots > MAX_FRAME_SLOTS {
         let message = format!("'{method}' needs a frame of {slots} slots, and the limit is {MAX_FRAME_SLOTS}");
-        return Err(thread.throw(Exception::Internal, message));
+        return Err((Exception::Internal, message));
     }
 
-    let stack_base = code.max_locals + u16::from(synchronized);
-    let mut translator = Translator::new(method, code, &flow, slots as u16, stack_base);
+    let mut translator = Translator::new(method, code, &flow, slots as u16, code.max_locals + u16::from(synchronized));
     translator.prologue(synchronized);
     flow.iter().for_each(|(block, _)| translator.block(block));
     translator.resolve_jumps();
+    let Translator { steps, block_starts, stops, maps, catches, slots, stack_base, lock, .. } = translator;
+    Ok(Draft { flow, steps, block_starts, stops, maps, catches, slots, stack_base, lock })
+}
 
-    let group = class.group();
+/// Translates `method`, which has bytecode, and makes that its translation unless another thread was first.
+pub(super) fn translate(thread: &mut Thread, method: &'static Method) -> Java<&'static Translation> {
+    let draft = draft(method).map_err(|(exception, message)| thread.throw(exception, message))?;
+    let (group, profiled) = (method.class().group(), is_profiled());
     let translation = Translation {
-        ops: thread.store_slice(group, translator.ops)?,
-        stops: thread.store_slice(group, translator.stops)?,
-        maps: thread.store_slice(group, translator.maps)?,
-        catches: thread.store_slice(group, translator.catches)?,
-        slots: translator.slots,
-        stack_base,
-        lock: translator.lock,
+        ops: thread.store_slice(group, draft.steps.iter().map(|step| step.op(method, profiled)))?,
+        stops: thread.store_slice(group, draft.stops)?,
+        maps: thread.store_slice(group, draft.maps)?,
+        catches: thread.store_slice(group, draft.catches)?,
+        slots: draft.slots,
+        stack_base: draft.stack_base,
+        lock: draft.lock,
     };
     Ok(method.translation.publish(thread.store(group, translation)?))
 }
@@ -66,7 +85,7 @@ struct Translator<'a> {
     stack_base: u16,
     lock: Option<MethodLock>,
 
-    ops: Vec<Op>,
+    steps: Vec<Step>,
     stops: Vec<Stop>,
     maps: Vec<u32>,
     /// Until the jumps are resolved, each names a block in place of an op.
@@ -100,7 +119,7 @@ impl<'a> Translator<'a> {
             slots,
             stack_base,
             lock: None,
-            ops: Vec::with_capacity(estimate),
+            steps: Vec::with_capacity(estimate),
             stops: Vec::with_capacity(estimate),
             maps: Vec::new(),
             catches: vec![None],
@@ -116,12 +135,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn emit(&mut self, handler: Handler, slots: [u16; 4], wide: u64) {
-        self.push_op(Op::new(handler, slots, wide));
-    }
-
-    fn push_op(&mut self, op: Op) {
-        self.ops.push(op);
+    fn emit(&mut self, action: Action, [a, b, c, d]: [u16; 4], wide: u64) {
+        self.steps.push(Step { action, a, b, c, d, wide });
         self.stops.push(self.stop);
         self.last_op = LastOp::Other;
     }
@@ -134,32 +149,35 @@ impl<'a> Translator<'a> {
             slot + kind.slots()
         });
         self.note_references();
-        if let Some(intrinsic) = intrinsics::intrinsic(method) {
-            self.push_op(entries::intrinsic_op(intrinsic));
+        if let Some(compiler) = vm().compiler() {
+            self.emit(Action::CountCall, [0; 4], (compiler.call_period() - 1).into());
+        }
+        if intrinsics::intrinsic(method).is_some() {
+            self.emit(Action::TryIntrinsic, [0; 4], 0);
         }
         if self.slots > SMALL_FRAME_SLOTS {
-            self.emit(entries::check_large_frame, [self.slots, 0, 0, 0], 0);
+            self.emit(Action::CheckFrame, [self.slots, 0, 0, 0], 0);
         }
         if method.is_constructor() && method.class().superclass().is_none() {
-            self.emit(objects::constructed, [0; 4], 0);
+            self.emit(Action::Constructed, [0; 4], 0);
         }
         if synchronized {
             let slot = self.stack_base - 1;
-            match moves::mirror_operand(method.class().mirror_slot(), 0).filter(|_| method.is_static()) {
-                Some(mirror) => self.emit(moves::mirror, [slot, 0, 0, 0], mirror),
-                None => self.copy(Kind::Reference, slot, Source::Slot(0)),
+            match method.is_static() {
+                true => self.emit(Action::OwnMirror, [slot, 0, 0, 0], 0),
+                false => self.copy(Kind::Reference, slot, Source::Slot(0)),
             }
             self.set_local_kind(slot, Kind::Reference);
             self.note_references();
-            self.emit(objects::monitor_enter, [0, slot, 0, 0], 0);
-            self.lock = Some(MethodLock { slot, from_op: self.ops.len() });
+            self.emit(Action::Lock, [0, slot, 0, 0], 0);
+            self.lock = Some(MethodLock { slot, from_op: self.steps.len() });
         }
     }
 
     fn block(&mut self, id: BlockId) {
         let (flow, block) = (self.flow, self.flow.block(id));
         self.block = id;
-        self.block_starts.push(self.ops.len() as u32);
+        self.block_starts.push(self.steps.len() as u32);
         self.loop_tests.push(None);
         self.enter_block();
         let handlers = flow.handlers(id);
@@ -198,8 +216,7 @@ impl<'a> Translator<'a> {
     fn resolve_jumps(&mut self) {
         for &(index, target) in &self.jumps {
             let distance = (self.block_starts[target.index()] as isize - index as isize) * size_of::<Op>() as isize;
-            let op = &self.ops[index];
-            op.rewrite(op.handler(), halves(op.low(), distance as i32));
+            self.steps[index].wide = halves(self.steps[index].low(), distance as i32);
         }
         self.catches.iter_mut().flatten().for_each(|catch| catch.op = self.block_starts[catch.op as usize]);
     }

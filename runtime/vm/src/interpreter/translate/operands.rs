@@ -6,8 +6,7 @@
 use tenure_classfile::{BinaryOp, Kind};
 
 use super::Translator;
-use crate::interpreter::handlers::{arithmetic, moves};
-use crate::interpreter::op::{Handler, Op};
+use crate::interpreter::{Action, Step};
 
 /// Where an operand's value is to be had.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -148,19 +147,18 @@ impl Translator<'_> {
         match (source, kind.slots()) {
             (Source::Slot(from), _) if from == to => {}
             (Source::Slot(from), 1) if self.last_op == LastOp::Copy => {
-                let first = self.ops.last_mut().expect("there is a last op");
-                *first = Op::new(moves::copy_two, [first.a, first.b, to, from], 0);
+                let first = self.steps.last_mut().expect("there is a last op");
+                *first = Step { action: Action::CopyTwo, c: to, d: from, ..*first };
                 self.last_op = LastOp::Other;
             }
             (Source::Slot(from), 1) => {
-                self.emit(moves::copy::<u32>, [to, from, 0, 0], 0);
+                self.emit(Action::Copy(1), [to, from, 0, 0], 0);
                 self.last_op = LastOp::Copy;
             }
-            (Source::Slot(from), _) => self.emit(moves::copy::<u64>, [to, from, 0, 0], 0),
-            (Source::Constant(bits), 1) => self.emit(moves::constant::<u32>, [to, 0, 0, 0], bits),
-            (Source::Constant(bits), _) => self.emit(moves::constant::<u64>, [to, 0, 0, 0], bits),
+            (Source::Slot(from), _) => self.emit(Action::Copy(2), [to, from, 0, 0], 0),
+            (Source::Constant(bits), _) => self.emit(Action::Constant(kind), [to, 0, 0, 0], bits),
             (Source::Sum(from, addend), _) => {
-                self.emit(arithmetic::binary(Kind::Int, BinaryOp::Add, true), [to, from, 0, 0], addend as u64);
+                self.emit(Action::Binary(Kind::Int, BinaryOp::Add, true), [to, from, 0, 0], addend as u64);
                 if let Some(addend) = i16::try_from(addend).ok().filter(|_| from == to) {
                     self.last_op = LastOp::Increment(addend);
                 }
@@ -169,17 +167,17 @@ impl Translator<'_> {
     }
 
     /// Emits an op that reads the slots `inputs`, and pushes its result.
-    pub(super) fn produce(&mut self, kind: Kind, handler: Handler, inputs: &[u16], wide: u64) {
+    pub(super) fn produce(&mut self, kind: Kind, action: Action, inputs: &[u16], wide: u64) {
         let mut slots = [self.push_in_place(kind), 0, 0, 0];
         slots[1..=inputs.len()].copy_from_slice(inputs);
-        self.emit(handler, slots, wide);
+        self.emit(action, slots, wide);
         self.last_op = LastOp::Producer;
     }
 
     /// Makes the last op write `to` instead, if what it writes is `source`.
     pub(super) fn redirect(&mut self, source: Source, to: u16) -> bool {
         let producer =
-            self.ops.last_mut().filter(|op| self.last_op == LastOp::Producer && source == Source::Slot(op.a));
+            self.steps.last_mut().filter(|op| self.last_op == LastOp::Producer && source == Source::Slot(op.a));
         let Some(producer) = producer else { return false };
         producer.a = to;
         self.last_op = LastOp::Other;

@@ -1,0 +1,259 @@
+//! Methods of the JDK that become a few instructions, or else a call of the VM's own routine for them.
+
+use tenure_classfile::{BinaryOp, Kind};
+use tenure_vm::compiled::Storage;
+use tenure_vm::compiled::layout::{MIRROR, array_base};
+use tenure_vm::{Class, ClassState, Method};
+
+use super::handles::boot_field;
+use super::{Frame, Parsed, Parser, Returns, argument_slots};
+use crate::ir::{Access, Effect, Known, Math, Op, Order, Place, Predicate, Test, Value};
+
+/// What the VM's intrinsic for a method of this class and name may change.
+fn effect_of(class: &[u8], name: &[u8]) -> Effect {
+    match (class, name) {
+        (b"jdk/internal/misc/Unsafe" | b"java/lang/Thread", _) => Effect::Everything,
+        (
+            _,
+            b"equals" | b"hashCode" | b"identityHashCode" | b"compareTo" | b"indexOf" | b"lastIndexOf"
+            | b"hasNegatives" | b"clone",
+        )
+        | (b"java/lang/Class", _) => Effect::None,
+        _ => Effect::AllElements,
+    }
+}
+
+fn math_function(name: &[u8], kind: Kind) -> Option<Math> {
+    let is_integer = matches!(kind, Kind::Int | Kind::Long);
+    Some(match name {
+        b"min" if is_integer => Math::Min,
+        b"max" if is_integer => Math::Max,
+        b"abs" => Math::Abs,
+        b"sqrt" => Math::Sqrt,
+        b"floor" => Math::Floor,
+        b"ceil" => Math::Ceil,
+        b"rint" => Math::Rint,
+        b"fma" => Math::Fma,
+        b"multiplyHigh" => Math::MultiplyHigh,
+        b"numberOfLeadingZeros" => Math::LeadingZeros,
+        b"numberOfTrailingZeros" => Math::TrailingZeros,
+        b"bitCount" => Math::BitCount,
+        b"reverseBytes" => Math::ReverseBytes,
+        b"rotateLeft" => Math::RotateLeft,
+        b"rotateRight" => Math::RotateRight,
+        b"floatToRawIntBits" | b"intBitsToFloat" | b"doubleToRawLongBits" | b"longBitsToDouble" => Math::Reinterpret,
+        _ => return None,
+    })
+    .filter(|&function| crate::lower::supports(function))
+}
+
+impl Parser<'_, '_> {
+    /// Does the call of `method` without calling it, if it is one that the compiler or the VM knows.
+    pub(super) fn intrinsic(
+        &mut self,
+        frame: &Frame,
+        method: &'static Method,
+        arguments: &[Value],
+        returns: &mut Returns,
+    ) -> Parsed<bool> {
+        if !method.class().loader().is_boot() {
+            return Ok(false);
+        }
+        if let Some(result) = self.expand(method, arguments) {
+            self.come_back(result, returns);
+            return Ok(true);
+        }
+        if method.class().is_boot_class("java/lang/String") {
+            self.string_shortcut(method, arguments, returns);
+        }
+        if method.intrinsic_address().is_none() {
+            return Ok(!self.assembler.is_reachable());
+        }
+        let may_decline = frame.profile().has_declined() || !self.assembler.context.plan.speculates;
+        self.try_intrinsic(method, arguments, may_decline, returns);
+        self.call_directly(frame, method, arguments, returns).map(|()| true)
+    }
+
+    pub(super) fn try_own_intrinsic(&mut self, frame: &mut Frame) -> Parsed {
+        let arguments = argument_slots(frame.method()).map(|(slot, _)| frame.get(slot)).collect::<Parsed<Vec<_>>>()?;
+        self.try_intrinsic(frame.method(), &arguments, true, &mut frame.returns);
+        self.go_on(frame, 0)
+    }
+
+    /// Runs the VM's intrinsic for `method`, and goes on where it declines: nowhere, unless it `may_decline`.
+    fn try_intrinsic(
+        &mut self,
+        method: &'static Method,
+        arguments: &[Value],
+        may_decline: bool,
+        returns: &mut Returns,
+    ) {
+        let Some(address) = method.intrinsic_address() else { return };
+        let (assembler, name) = (&mut self.assembler, method.name().as_bytes());
+        let op = Op::Intrinsic(address, effect_of(method.class().name().as_bytes(), name));
+        let (verdict, zero) = (assembler.emit(op, Some(Kind::Int), arguments, Known::default()), assembler.int(0));
+        let accepted = !Test::new(Predicate::Equal, verdict, zero);
+        let mut declined = None;
+        if may_decline {
+            let [then, otherwise] = assembler.branch(accepted, 0.999);
+            declined = otherwise;
+            assembler.resume(then);
+        } else {
+            assembler.guard(accepted);
+        }
+        let known = if name == b"clone" { assembler.known(arguments[0]) } else { Known::default() };
+        let result = method.signature().result().map(|it| assembler.emit(Op::Outcome, Some(it.kind()), &[], known));
+        self.come_back(result, returns);
+        self.assembler.resume(declined);
+    }
+
+    /// The result of `method`, if straight code gives it.
+    fn expand(&mut self, method: &'static Method, arguments: &[Value]) -> Option<Option<Value>> {
+        let (assembler, name) = (&mut self.assembler, method.name().as_bytes());
+        let class = method.class().name().as_bytes();
+        let result = match (class.strip_prefix(b"java/lang/").unwrap_or(class), name, arguments) {
+            (b"Math" | b"StrictMath" | b"Integer" | b"Long" | b"Float" | b"Double", _, &[first, ..])
+                if method.is_static() =>
+            {
+                let function = math_function(name, assembler.graph.kind(first))?;
+                assembler.pure(Op::Math(function), method.signature().result()?.kind(), arguments)
+            }
+            (b"jdk/internal/misc/Unsafe", _, [_, rest @ ..]) => return self.unsafe_access(method, rest),
+            (b"Class", _, &[mirror, ..]) => {
+                let class = assembler.class_behind(mirror)?;
+                self.ask_class(class, name, arguments.get(1).copied())?
+            }
+            (b"Object", b"getClass", &[object]) => self.mirror_of(object),
+            (b"Thread", b"currentThread", []) => {
+                assembler.emit(Op::OwnThread, Some(Kind::Reference), &[], Known::verified(Some(method.class())))
+            }
+            (b"ref/Reference", b"reachabilityFence", _) => {
+                assembler.perform(Op::KeepAlive, arguments);
+                return Some(None);
+            }
+            (b"ref/Reference" | b"ref/PhantomReference", b"refersTo0", &[reference, object]) => {
+                let referent = self.get_field(reference, boot_field("java/lang/ref/Reference", "referent")?);
+                self.assembler.truth(Test::new(Predicate::Equal, referent, object))
+            }
+            (b"reflect/Array", b"newArray", &[component, length]) => {
+                let class = assembler.class_behind(component)?.array_class()?;
+                self.new_array(class, length)
+            }
+            (b"invoke/MethodHandleImpl", b"isCompileConstant", &[object]) => {
+                assembler.int(assembler.object(object).is_some().into())
+            }
+            (b"invoke/MethodHandleImpl", b"profileBoolean", &[result, _]) => result,
+            (b"java/util/Objects", b"requireNonNull", &[object]) => {
+                assembler.require_non_null(object);
+                object
+            }
+            (b"java/util/Objects" | b"jdk/internal/util/Preconditions", b"checkIndex", &[index, length, ..]) => {
+                let zero = assembler.constant(assembler.graph.kind(length), 0);
+                assembler.guard(!Test::new(Predicate::Less, length, zero));
+                self.require_index(index, length);
+                index
+            }
+            (b"String", b"length", &[string]) => {
+                let (bytes, coder) = self.string_parts(string)?;
+                let length = self.length(bytes);
+                self.assembler.binary(BinaryOp::Shr, length, coder)
+            }
+            (b"StringUTF16", b"getChar", &[bytes, index]) => self.wide_char(bytes, index, None)?,
+            (b"StringUTF16", b"putChar", &[bytes, index, unit]) => {
+                return Some(self.wide_char(bytes, index, Some(unit)));
+            }
+            _ => return None,
+        };
+        Some(Some(result))
+    }
+
+    fn mirror_of(&mut self, object: Value) -> Value {
+        if let Some(class) = self.assembler.exact_class(object) {
+            return self.assembler.mirror(class);
+        }
+        let class = self.class_of(object);
+        let root = self.peek(Storage::Long, class, MIRROR);
+        let load = Op::Load(Access::metadata(Storage::Reference, 0));
+        self.assembler.emit(load, Some(Kind::Reference), &[root], Known::NON_NULL)
+    }
+
+    /// What a method of `java.lang.Class` gives for the mirror of `class`.
+    fn ask_class(&mut self, class: &'static Class, name: &[u8], argument: Option<Value>) -> Option<Value> {
+        let assembler = &mut self.assembler;
+        let answer = match (name, argument) {
+            (b"isArray", _) => class.component().is_some(),
+            (b"isInterface", _) => class.is_interface(),
+            (b"isPrimitive", _) => class.primitive().is_some(),
+            (b"isAssignableFrom", Some(other)) => assembler.class_behind(other)?.is_subtype_of(class),
+            (b"getComponentType", _) => return Some(assembler.mirror(class.component()?)),
+            _ if class.primitive().is_some() => return None,
+            (b"isInstance", Some(object)) => return Some(assembler.truth(Test::instance(object, class, false))),
+            (b"cast", Some(object)) => {
+                assembler.guard(Test::instance(object, class, true));
+                return Some(object);
+            }
+            _ => return None,
+        };
+        Some(assembler.int(answer.into()))
+    }
+
+    /// `Unsafe.allocateInstance` of a constant class.
+    pub(super) fn allocate_instance(&mut self, mirror: Value) -> Option<Value> {
+        let class = self.assembler.class_behind(mirror)?;
+        let is_ready =
+            class.state() == ClassState::Initialized && class.shape().is_some() && class.component().is_none();
+        (is_ready && !class.is_boot_class("java/lang/Class")).then(|| self.new_instance(class))
+    }
+
+    fn string_parts(&mut self, string: Value) -> Option<(Value, Value)> {
+        let (value, coder) = (boot_field("java/lang/String", "value")?, boot_field("java/lang/String", "coder")?);
+        Some((self.get_field(string, value), self.get_field(string, coder)))
+    }
+
+    /// Reads or writes the UTF-16 unit at `index` of a `byte[]`.
+    fn wide_char(&mut self, bytes: Value, index: Value, written: Option<Value>) -> Option<Value> {
+        let length = self.length(bytes);
+        let units = self.assembler.binary_with(BinaryOp::Shr, length, 1);
+        self.require_index(index, units);
+        let index = self.assembler.pure(Op::Convert, Kind::Long, &[index]);
+        let offset = self.assembler.binary_with(BinaryOp::Shl, index, 1);
+        let access =
+            Access { place: Place::Anywhere, storage: Storage::Char, offset: array_base(1), order: Order::Plain };
+        let Some(unit) = written else {
+            return Some(self.assembler.pure(Op::Load(access), Kind::Int, &[bytes, offset]));
+        };
+        self.assembler.perform(Op::Store(access), &[bytes, offset, unit]);
+        None
+    }
+
+    /// Returns at once in the common cases of a method of `String`, and goes on in the rest.
+    fn string_shortcut(&mut self, method: &Method, arguments: &[Value], returns: &mut Returns) -> Option<()> {
+        let zero = self.assembler.int(0);
+        let (test, likely, result) = match (method.name().as_bytes(), arguments) {
+            (b"hashCode", &[string]) => {
+                let hash = self.get_field(string, boot_field("java/lang/String", "hash")?);
+                (!Test::new(Predicate::Equal, hash, zero), 0.8, hash)
+            }
+            (b"equals", &[string, other]) => (Test::new(Predicate::Equal, string, other), 0.3, self.assembler.int(1)),
+            (b"charAt", &[string, index]) => {
+                let (bytes, coder) = self.string_parts(string)?;
+                let length = self.length(bytes);
+                let [latin1, utf16] = self.assembler.branch(Test::new(Predicate::Equal, coder, zero), 0.98);
+                self.assembler.resume(latin1);
+                self.require_index(index, length);
+                let byte = self.assembler.pure(Op::Load(Access::element(Storage::Byte)), Kind::Int, &[bytes, index]);
+                let unit = self.assembler.binary_with(BinaryOp::And, byte, 0xff);
+                self.come_back(Some(unit), returns);
+                self.assembler.resume(utf16);
+                let unit = self.wide_char(bytes, index, None);
+                self.come_back(unit, returns);
+                return None;
+            }
+            _ => return None,
+        };
+        let [quick, slow] = self.assembler.branch(test, likely);
+        returns.extend(quick.map(|path| (path, Some(result))));
+        self.assembler.resume(slow);
+        None
+    }
+}

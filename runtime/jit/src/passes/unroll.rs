@@ -1,0 +1,71 @@
+//! Which innermost loops are peeled or unrolled.
+//!
+//! A short loop with a constant count is peeled away altogether. A small, busy one is unrolled, which shares one poll and
+//! one backward branch among several rounds. Where guards may not be hoisted, one round is peeled, after which the
+//! assembler finds the invariant ones decided.
+
+use foldhash::HashMap;
+
+use super::copier::{Repeat, Rules};
+use crate::ir::{BlockId, Graph, Loop, Loops, Op};
+use crate::plan::{Hoisting, Optimization, Plan};
+
+/// The most instructions that a loop may grow to, and that a graph may gain in all.
+const LOOP_BUDGET: i64 = 100;
+const GRAPH_BUDGET: i64 = 600;
+const MOST_UNROLLED: i64 = 4;
+
+pub struct Repeats(HashMap<BlockId, Repeat>);
+
+fn choose(graph: &Graph, each: &Loop, plan: Plan) -> Option<(Repeat, i64)> {
+    let weight = |op: &Op| match op {
+        Op::Checkpoint | Op::Poll(_) => 0,
+        Op::New(..) => 3,
+        Op::Call | Op::Intrinsic(..) | Op::Lock | Op::NewArray(..) | Op::NewMultiArray(_) => LOOP_BUDGET,
+        _ => 1,
+    };
+    let size = each.instructions(graph).map(|it| weight(&it.op)).sum::<i64>() + each.blocks.len() as i64 / 2;
+    let rounds = each.share(graph, each.before).recip();
+    let has_invariant_guard = || {
+        each.instructions(graph).any(|it| {
+            matches!(it.op, Op::Guard(..)) && it.arguments.iter().all(|&value| each.is_invariant(graph, value))
+        })
+    };
+    let (peeled, unrolled) = match each.trips(graph) {
+        _ if !each.is_innermost || graph[each.header].frequency < 2.0 => return None,
+        Some(trips) if trips * size <= LOOP_BUDGET + LOOP_BUDGET / 2 => (trips, 0),
+        _ if plan.hoisting == Hoisting::None && size <= LOOP_BUDGET && has_invariant_guard() => (1, 0),
+        _ if rounds >= 30.0 && size * 2 <= LOOP_BUDGET / 2 => {
+            (0, (LOOP_BUDGET / 2 / size.max(1)).min(MOST_UNROLLED) - 1)
+        }
+        _ => return None,
+    };
+    Some((Repeat { peeled: peeled as u32, unrolled: unrolled as u32 }, (peeled + unrolled) * size))
+}
+
+impl Repeats {
+    pub fn choose(graph: &Graph, loops: &Loops, plan: Plan) -> Self {
+        let mut candidates: Vec<_> = loops.0.iter().filter(|_| plan.has(Optimization::Unroll)).collect();
+        candidates.sort_by(|a, b| graph[b.header].frequency.total_cmp(&graph[a.header].frequency));
+        let mut budget = GRAPH_BUDGET;
+        let affordable = |each: &Loop| {
+            let (repeat, growth) = choose(graph, each, plan)?;
+            budget -= growth;
+            (budget >= 0).then_some((each.header, repeat))
+        };
+        Self(candidates.into_iter().filter_map(affordable).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl Rules for Repeats {
+    type Knowledge = ();
+    type Round = ();
+
+    fn repeat(&self, header: BlockId) -> Repeat {
+        self.0.get(&header).copied().unwrap_or_default()
+    }
+}
