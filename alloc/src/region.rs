@@ -32,12 +32,12 @@ impl MapError {
     }
 }
 
-/// An anonymous private mapping, unmapped on drop.
+/// An anonymous mapping, unmapped on drop.
 #[derive(Debug)]
 pub struct Region {
     start: Address,
     size: Bytes,
-    /// `None` for a mapping at a chosen address, which memmap2 cannot make.
+    /// `None` for a mapping that memmap2 cannot make.
     mapping: Option<MmapRaw>,
 }
 
@@ -82,6 +82,23 @@ impl Region {
         }
         let source = io::Error::other(format!("no free range that large below address {:?}", within.end));
         Err(MapError { action: "reserve", size, source })
+    }
+
+    /// Maps `size` bytes twice: first to be written, and then to be executed. No address allows both.
+    pub fn writable_and_executable(size: Bytes) -> Result<[Self; 2], MapError> {
+        let size = size.align_up(page_size());
+        let own = |mapped| match mapped {
+            libc::MAP_FAILED => Err(MapError::last("reserve", size)),
+            _ => Ok(Self { start: Address::from_ptr(mapped), size, mapping: None }),
+        };
+        let (access, flags) =
+            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE);
+        // SAFETY: the kernel chooses the address.
+        let writable = own(unsafe { libc::mmap(std::ptr::null_mut(), size.0, access, flags, -1, 0) })?;
+        // SAFETY: with an old size of zero, a shared mapping stays, and its pages are mapped again elsewhere.
+        let executable = own(unsafe { libc::mremap(writable.start.as_ptr(), 0, size.0, libc::MREMAP_MAYMOVE) })?;
+        executable.protect(executable.range(), libc::PROT_READ | libc::PROT_EXEC, "make executable")?;
+        Ok([writable, executable])
     }
 
     /// Lists the region in [`regions_by_purpose`](crate::regions_by_purpose) for as long as it lives.

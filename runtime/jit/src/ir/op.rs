@@ -220,6 +220,8 @@ pub enum Op {
     /// The value comes after the place.
     Store(Access),
     Atomic(Access, AtomicOp),
+    /// Copies between arrays of a primitive type: from an array and index to an array and index, so many elements.
+    Copy(Storage),
     /// With the flag, no later load may pass an earlier store.
     Fence(bool),
     New(Id<Class>, Parts),
@@ -300,6 +302,7 @@ impl Op {
                 Place::Anywhere | Place::Metadata => Effect::Everything,
             },
             Self::Intrinsic(_, effect) => effect,
+            Self::Copy(storage) => Effect::Elements(storage),
             Self::Load(Access { order: Order::Ordered | Order::Volatile, .. }) => Effect::Everything,
             Self::Store(_) | Self::Atomic(..) | Self::Fence(_) | Self::Call | Self::Lock => Effect::Everything,
             Self::Unlock | Self::NewMultiArray(_) => Effect::Invisible,

@@ -47,6 +47,7 @@ fn routine_signature(routine: Routine) -> Signature {
         Routine::NewArray => (PreserveAll, &[I64, I32], None),
         Routine::NewMultiArray => (JAVA, &[I64, I64], Some(I64)),
         Routine::Intrinsic | Routine::IsSubtype | Routine::CanHold => (SystemV, &[I64, I64], Some(I8)),
+        Routine::Move => (SystemV, &[I64, I64, I64], None),
         Routine::Remainder => (SystemV, &[F64, F64], Some(F64)),
     };
     signature(convention, parameters.iter().copied(), result)

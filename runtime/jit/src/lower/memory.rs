@@ -88,6 +88,18 @@ impl Lowering<'_, '_> {
         self.barrier(access, arguments[0], base, value);
     }
 
+    pub(super) fn copy(&mut self, storage: Storage, arguments: &[Value]) {
+        let access = Access::element(storage);
+        let [from, to] = [0, 2].map(|at| {
+            let base = self.base(access, &arguments[at..]);
+            self.ins().iadd_imm_u(base, i64::from(access.offset))
+        });
+        let count = self.bits(arguments[4]);
+        let count = self.ins().uextend(I64, count);
+        let bytes = self.ins().ishl_imm_u(count, i64::from(storage.size().ilog2()));
+        self.call_routine(Routine::Move, &[to, from, bytes]);
+    }
+
     /// Keeps Cranelift from moving an access across this point, and if it `is_full` the processor too.
     pub(super) fn fence(&mut self, is_full: bool) {
         if !is_full {

@@ -261,6 +261,7 @@ impl<'a, 'o> Lowering<'a, 'o> {
             Op::Select(..) => self.select(value),
             Op::Length | Op::ClassOf | Op::OwnThread | Op::Load(_) | Op::Atomic(..) | Op::Lookup(_) => self.read(value),
             &Op::Store(access) => return self.write(access, arguments),
+            &Op::Copy(storage) => return self.copy(storage, arguments),
             &Op::Fence(is_full) => return self.fence(is_full),
             Op::New(..) | Op::NewArray(..) => return self.allocate(value),
             Op::Call | Op::NewMultiArray(_) | Op::Throw => return self.call(value),

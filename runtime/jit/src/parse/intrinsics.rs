@@ -118,11 +118,25 @@ impl Parser<'_, '_> {
                 let function = math_function(name, assembler.graph.kind(first))?;
                 assembler.pure(Op::Math(function), method.signature().result()?.kind(), arguments)
             }
-            (b"jdk/internal/misc/Unsafe", _, [_, rest @ ..]) => return self.unsafe_access(method, rest),
             (b"Class", _, &[mirror, ..]) => {
                 let class = assembler.class_behind(mirror)?;
                 self.ask_class(class, name, arguments.get(1).copied())?
             }
+            (b"System", b"arraycopy", &[source, from, target, to, count]) => {
+                return self.copy_primitives([(source, from), (target, to)], count).map(|()| None);
+            }
+            (b"Object", b"clone", &[array]) => {
+                let (class, zero) = (self.primitive_array_class(array)?, self.assembler.int(0));
+                let length = self.length(array);
+                let copy = self.new_array(class, length);
+                self.copy_primitives([(array, zero), (copy, zero)], length).map(|()| copy)?
+            }
+            (b"jdk/internal/misc/Unsafe", b"allocateUninitializedArray", &[_, component, length]) => {
+                let class =
+                    assembler.class_behind(component).filter(|class| class.primitive().is_some())?.array_class()?;
+                self.new_array(class, length)
+            }
+            (b"jdk/internal/misc/Unsafe", _, [_, rest @ ..]) => return self.unsafe_access(method, rest),
             (b"Object", b"getClass", &[object]) => self.mirror_of(object),
             (b"Thread", b"currentThread", []) => {
                 assembler.emit(Op::OwnThread, Some(Kind::Reference), &[], Known::verified(Some(method.class())))
@@ -165,6 +179,30 @@ impl Parser<'_, '_> {
             _ => return None,
         };
         Some(Some(result))
+    }
+
+    fn primitive_array_class(&self, array: Value) -> Option<&'static Class> {
+        self.assembler.known(array).class.filter(|class| class.component().and_then(Class::primitive).is_some())
+    }
+
+    /// Copies `count` elements between two arrays, each with its first index, if one is known to be of a primitive type.
+    fn copy_primitives(&mut self, ranges: [(Value, Value); 2], count: Value) -> Option<()> {
+        let class = ranges.iter().find_map(|&(array, _)| self.primitive_array_class(array))?;
+        let zero = self.assembler.int(0);
+        self.assembler.guard(!Test::new(Predicate::Less, count, zero));
+        for (array, first) in ranges {
+            self.assembler.guard(Test::exactly(array, class));
+            self.assembler.guard(!Test::new(Predicate::Less, first, zero));
+            let length = self.length(array);
+            let room = self.assembler.binary(BinaryOp::Sub, length, first);
+            self.assembler.guard(!Test::new(Predicate::Less, room, count));
+        }
+        let [(source, from), (target, to)] = ranges;
+        self.assembler.perform(
+            Op::Copy(Storage::of_primitive(class.component()?.primitive())),
+            &[source, from, target, to, count],
+        );
+        Some(())
     }
 
     fn mirror_of(&mut self, object: Value) -> Value {

@@ -21,7 +21,7 @@ fn choose(graph: &Graph, each: &Loop, plan: Plan) -> Option<(Repeat, i64)> {
     let weight = |op: &Op| match op {
         Op::Checkpoint | Op::Poll(_) => 0,
         Op::New(..) => 3,
-        Op::Call | Op::Intrinsic(..) | Op::Lock | Op::NewArray(..) | Op::NewMultiArray(_) => LOOP_BUDGET,
+        Op::Call | Op::Copy(_) | Op::Intrinsic(..) | Op::Lock | Op::NewArray(..) | Op::NewMultiArray(_) => LOOP_BUDGET,
         _ => 1,
     };
     let size = each.instructions(graph).map(|it| weight(&it.op)).sum::<i64>() + each.blocks.len() as i64 / 2;

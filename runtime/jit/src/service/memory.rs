@@ -1,12 +1,9 @@
-//! The code cache's memory: one file in RAM, mapped once to write and once to execute.
+//! The code cache's memory: mapped once to write and once to execute.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io;
 use std::ops::Range;
-use std::os::fd::FromRawFd;
 
-use memmap2::{Mmap, MmapMut, MmapOptions};
+use tenure_alloc::{Bytes, MapError, Purpose, Region};
 use tenure_vm::compiled::{CodeIndex, Routine};
 
 use crate::lower::{Callee, MachineCode};
@@ -50,8 +47,8 @@ impl FreeList {
 }
 
 pub struct CodeMemory {
-    writable: MmapMut,
-    executable: Mmap,
+    writable: Region,
+    executable: Region,
     pub index: &'static CodeIndex,
     free: FreeList,
     pub used: usize,
@@ -61,30 +58,31 @@ pub struct CodeMemory {
 }
 
 impl CodeMemory {
-    pub fn new(size: usize) -> io::Result<Self> {
-        // SAFETY: the name is a C string.
-        let descriptor = unsafe { libc::memfd_create(c"tenure-code-cache".as_ptr(), libc::MFD_CLOEXEC) };
-        // SAFETY: the descriptor is new, so the file is this function's alone.
-        let file =
-            (descriptor >= 0).then(|| unsafe { File::from_raw_fd(descriptor) }).ok_or_else(io::Error::last_os_error)?;
-        file.set_len(size as u64)?;
-        // SAFETY: nothing else has the file, and the executable view is never read as Rust data.
-        let (mut writable, executable) = unsafe { (MmapMut::map_mut(&file)?, MmapOptions::new().map_exec(&file)?) };
-        for (pad, routine) in writable.chunks_mut(PAD_SIZE).zip(Routine::ALL) {
+    pub fn new(size: Bytes) -> Result<Self, MapError> {
+        let [writable, executable] =
+            Region::writable_and_executable(size)?.map(|region| region.used_for(Purpose::Code));
+        let (index, mut free) = (CodeIndex::create(executable.start().0..executable.end().0)?, FreeList::default());
+        free.give(PADS_END..size.0 - size.0 % CodeIndex::GRANULE);
+        let mut this = Self { writable, executable, index, free, used: PADS_END, peak: PADS_END, touched: PADS_END };
+        for (pad, routine) in this.unused(0..PADS_END).chunks_mut(PAD_SIZE).zip(Routine::ALL) {
             let jump = [&JUMP_THROUGH_NEXT[..], &routine.address().to_le_bytes()].concat();
             pad[..jump.len()].copy_from_slice(&jump);
         }
-        let (start, mut free) = (executable.as_ptr() as usize, FreeList::default());
-        free.give(PADS_END..size - size % CodeIndex::GRANULE);
-        let index = CodeIndex::create(start..start + size).map_err(io::Error::other)?;
-        Ok(Self { writable, executable, index, free, used: PADS_END, peak: PADS_END, touched: PADS_END })
+        Ok(this)
+    }
+
+    /// The bytes at these offsets, where no thread runs.
+    fn unused(&mut self, range: Range<usize>) -> &mut [u8] {
+        // SAFETY: the region is writable throughout, and this is the only view of it as data.
+        let all = unsafe { std::slice::from_raw_parts_mut(self.writable.start().as_ptr(), self.writable.size().0) };
+        &mut all[range]
     }
 
     /// Copies `code` in, and returns its addresses, if there is room.
     pub fn place(&mut self, code: &MachineCode) -> Option<Range<usize>> {
         let size = code.bytes.len().next_multiple_of(CodeIndex::GRANULE);
         let offset = self.free.take(size)?;
-        let bytes = &mut self.writable[offset..][..code.bytes.len()];
+        let bytes = self.unused(offset..offset + code.bytes.len());
         bytes.copy_from_slice(&code.bytes);
         for &(at, callee, addend) in &code.relocations {
             let pad = Routine::ALL.iter().position(|&routine| Callee::Routine(routine) == callee);
@@ -93,14 +91,14 @@ impl CodeMemory {
         }
         self.used += size;
         (self.peak, self.touched) = (self.peak.max(self.used), self.touched.max(offset + size));
-        let start = self.executable.as_ptr() as usize + offset;
+        let start = self.executable.start().0 + offset;
         Some(start..start + code.bytes.len())
     }
 
     /// Frees what [`place`](Self::place) has returned.
     pub fn release(&mut self, range: &Range<usize>) {
         let (offset, size) =
-            (range.start - self.executable.as_ptr() as usize, range.len().next_multiple_of(CodeIndex::GRANULE));
+            (range.start - self.executable.start().0, range.len().next_multiple_of(CodeIndex::GRANULE));
         self.used -= size;
         self.free.give(offset..offset + size);
     }

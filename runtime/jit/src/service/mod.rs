@@ -94,7 +94,7 @@ impl Jit {
 
     fn start(&'static self) {
         let started =
-            memory::CodeMemory::new(self.options.cache_size.0).map_err(|cause| cause.to_string()).and_then(|memory| {
+            memory::CodeMemory::new(self.options.cache_size).map_err(|cause| cause.to_string()).and_then(|memory| {
                 self.registry.lock().memory = Some(memory);
                 vm().spawn_hidden(COMPILER_STACK, |thread| self.work(thread)).map_err(|cause| cause.to_string())
             });

@@ -197,6 +197,7 @@ impl CodeIndex {
     /// Makes the process's index, for a cache at these addresses.
     pub fn create(cache: Range<usize>) -> Result<&'static Self, MapError> {
         let granules = Region::zeroed(Bytes(cache.len().div_ceil(Self::GRANULE) * size_of::<usize>()))?;
+        let granules = granules.used_for(tenure_alloc::Purpose::Code);
         Ok(INDEX.get_or_init(|| Self { cache, granules }))
     }
 

@@ -98,13 +98,15 @@ pub enum Routine {
     IsSubtype,
     /// Leaf: whether an array of one class can hold an instance of another.
     CanHold,
+    /// Leaf: `memmove`.
+    Move,
     /// Leaf: the remainder of two `double`s.
     Remainder,
 }
 
 impl Routine {
     /// Every one.
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Exit(ExitReason::Unexpected),
         Self::Exit(ExitReason::Hoisted),
         Self::Throw,
@@ -119,6 +121,7 @@ impl Routine {
         Self::Intrinsic,
         Self::IsSubtype,
         Self::CanHold,
+        Self::Move,
         Self::Remainder,
     ];
 
@@ -139,6 +142,7 @@ impl Routine {
             Self::Intrinsic => run_intrinsic as _,
             Self::IsSubtype => is_subtype as _,
             Self::CanHold => can_hold as _,
+            Self::Move => libc::memmove as _,
             Self::Remainder => remainder as _,
         }) as usize
     }

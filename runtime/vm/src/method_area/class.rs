@@ -215,6 +215,7 @@ impl Class {
     }
 
     /// Whether it is an interface.
+    #[inline]
     pub fn is_interface(&self) -> bool {
         matches!(self.kind, ClassKind::Interface)
     }
@@ -225,6 +226,7 @@ impl Class {
     }
 
     /// The component type, if it is an array class.
+    #[inline]
     pub fn component(&self) -> Option<&'static Class> {
         if let ClassKind::Array(component) = self.kind { Some(component) } else { None }
     }
@@ -235,6 +237,7 @@ impl Class {
     }
 
     /// The primitive type that it is, if any.
+    #[inline]
     pub fn primitive(&self) -> Option<Primitive> {
         if let ClassKind::Primitive(primitive) = self.kind { Some(primitive) } else { None }
     }
@@ -335,16 +338,19 @@ impl Class {
     }
 
     /// Bytes in an instance.
+    #[inline]
     pub fn instance_size(&self) -> u32 {
         self.fields_end.next_multiple_of(8)
     }
 
     /// For an array class, the offset of the first element and the size of each.
+    #[inline]
     pub fn array_layout(&self) -> Option<(u32, u32)> {
         Some((self.fields_end, self.component()?.value_size()))
     }
 
     /// Bytes in a field or an array element of this type.
+    #[inline]
     pub fn value_size(&self) -> u32 {
         self.primitive().map_or(4, Primitive::size)
     }

@@ -15,6 +15,7 @@ pub struct Field {
 
 impl Field {
     /// The class that declares it.
+    #[inline]
     pub fn class(&self) -> &'static Class {
         self.holder.get().expect("a field is reachable only through its class")
     }
@@ -30,11 +31,13 @@ impl Field {
     }
 
     /// Its type.
+    #[inline]
     pub fn field_type(&self) -> FieldType<'static> {
         FieldType::new(self.member.descriptor)
     }
 
     /// Its flags.
+    #[inline]
     pub fn access(&self) -> Access {
         self.member.access
     }
@@ -45,6 +48,7 @@ impl Field {
     }
 
     /// Whether it is static.
+    #[inline]
     pub fn is_static(&self) -> bool {
         self.access().contains(Access::STATIC)
     }
@@ -55,6 +59,7 @@ impl Field {
     }
 
     /// Its byte offset in an instance, or in the mirror if it is static.
+    #[inline]
     pub fn offset(&self) -> u32 {
         self.offset
     }

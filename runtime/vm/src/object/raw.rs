@@ -11,6 +11,7 @@ use crate::method_area::class_of_shape;
 
 /// The offset of the first element of an array whose elements have this size. One-byte elements are aligned as a
 /// `long` is, because programs take atomic `long` views of a `byte[]`.
+#[inline]
 pub(crate) const fn array_base(element_size: u32) -> u32 {
     if matches!(element_size, 1 | 8) { 16 } else { 12 }
 }

@@ -83,7 +83,9 @@ impl Translator<'_> {
         self.note_references();
         let test = Test { comparison, condition, left, right, constant: constant.unwrap_or(0) };
         let [taken, not_taken] = [target, self.next_bci].map(|bci| self.flow.target(self.block, bci));
-        if self.steps.len() == self.block_starts[self.block.index()] as usize {
+        // Repeating a test that can stay in its loop both ways would give the loop two ways in.
+        let leaves_loop = !(self.block..=self.last_latches[self.block.index()]).contains(&taken);
+        if leaves_loop && self.steps.len() == self.block_starts[self.block.index()] as usize {
             self.loop_tests[self.block.index()] = Some(LoopTest { test, stop: self.stop, taken, not_taken });
         }
         self.emit_test(test, taken);

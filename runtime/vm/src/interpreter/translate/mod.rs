@@ -96,6 +96,8 @@ struct Translator<'a> {
     jumps: Vec<(usize, BlockId)>,
     /// For each block so far, its test if that is all that it has.
     loop_tests: Vec<Option<LoopTest>>,
+    /// For each block, the last one that leads to it.
+    last_latches: Vec<BlockId>,
 
     block: BlockId,
     /// The bytecode index after the instruction that is being translated.
@@ -110,7 +112,10 @@ struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     fn new(method: &'static Method, code: Code<'static>, flow: &'a Flow, slots: u16, stack_base: u16) -> Self {
-        let estimate = code.bytecode.len() / 2 + 2;
+        let (estimate, mut last_latches) = (code.bytecode.len() / 2 + 2, vec![BlockId::ENTRY; flow.blocks().len()]);
+        for (block, _) in flow.iter() {
+            flow.successors(block).iter().for_each(|next| last_latches[next.index()] = block);
+        }
         Self {
             method,
             pool: method.class().constants(),
@@ -126,6 +131,7 @@ impl<'a> Translator<'a> {
             block_starts: Vec::with_capacity(flow.blocks().len()),
             jumps: Vec::new(),
             loop_tests: Vec::with_capacity(flow.blocks().len()),
+            last_latches,
             block: BlockId::ENTRY,
             next_bci: 0,
             stop: Stop::default(),
