@@ -189,7 +189,11 @@ impl Mutator {
                     None => continue,
                 },
             };
-            return found.inspect(|_| self.private(|private| private.count_outside_tlab(size))).ok_or(Exhausted);
+            match found {
+                Some(_) => self.private(|private| private.count_outside_tlab(size)),
+                None => self.heap.safepoints.favour(&self.member),
+            }
+            return found.ok_or(Exhausted);
         }
     }
 

@@ -16,8 +16,6 @@ pub use crate::cards::CARD_SHIFT;
 pub const TOP: usize = offset_of!(Mutator, top);
 /// The address that the bump pointer may not pass.
 pub const END: usize = offset_of!(Mutator, end);
-/// The address at which the young generation starts. It is the same for the heap's whole life.
-pub const BOUNDARY: usize = offset_of!(Mutator, boundary);
 /// Where the card of address zero would be. It is the same for the heap's whole life.
 pub const CARDS: usize = offset_of!(Mutator, cards);
 /// The address of the limit word.

@@ -326,11 +326,6 @@ impl Mutator {
         self.private(|private| private.hooks.push(roots));
     }
 
-    /// Takes away a source of roots.
-    pub fn remove_stack_roots(&self, roots: &Arc<dyn StackRoots>) {
-        self.private(|private| private.hooks.retain(|hook| !Arc::ptr_eq(hook, roots)));
-    }
-
     /// Roots `value` in a new global.
     pub fn new_global(&self, value: Option<ObjRef>, strength: Strength) -> Global {
         self.heap.globals.create(self.id(), value, strength)

@@ -19,6 +19,9 @@ use super::{BATON, Member, RUNNING, Safepoints};
 
 /// A loom model must not depend on the clock, so there a turn is over at once.
 const TURN: Duration = Duration::from_micros(bounded(1000, 0) as u64);
+/// The turn of a thread that has been refused memory. It is the one most likely to let go of some, and until it does
+/// each other thread that is admitted costs a full collection.
+const TURN_AFTER_REFUSAL: Duration = Duration::from_millis(bounded(1000, 0) as u64);
 const TICK: Duration = Duration::from_millis(2);
 
 pub(super) struct Registry<T> {
@@ -104,6 +107,11 @@ impl<T> Registry<T> {
 }
 
 impl<T> Safepoints<T> {
+    /// Keeps the calling thread, which has been refused memory, out of the queue for a while.
+    pub fn favour(&self, me: &Member<T>) {
+        me.places.turn_ends.store(self.registry.lock().clock(TURN_AFTER_REFUSAL), Relaxed);
+    }
+
     /// Waits, during a pause, until the calling thread may run.
     pub(super) fn await_admission<'s>(&'s self, mut registry: MutexGuard<'s, Registry<T>>, me: &Arc<Member<T>>) {
         let has_turn = registry.clock(Duration::ZERO) < me.places.turn_ends.load(Relaxed);

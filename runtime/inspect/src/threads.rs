@@ -28,13 +28,7 @@ pub(crate) struct Style {
 
 /// A frame as a stack trace spells it.
 pub(crate) fn describe_frame(frame: Frame) -> String {
-    let class = frame.method.class();
-    let place = match (class.attributes().source_file(class.constants()), frame.line()) {
-        _ if frame.method.is_native() => "Native Method".to_owned(),
-        (Some(file), Some(line)) => format!("{file}:{line}"),
-        (Some(file), None) => file.to_string(),
-        (None, _) => "Unknown Source".to_owned(),
-    };
+    let (class, place) = (frame.method.class(), frame.place());
     let module = module_of(class).map(|module| module + "/").unwrap_or_default();
     Plain(format_args!("{class}.{}({module}{place})", frame.method.name())).to_string()
 }

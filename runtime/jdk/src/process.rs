@@ -20,16 +20,7 @@ pub fn complain(text: impl Display) {
 
 /// Frames as a stack trace has them, without running any Java code.
 pub(crate) fn stack_text(frames: impl Iterator<Item = Frame>) -> String {
-    let line = |frame: Frame| {
-        let class = frame.method.class();
-        let place = match (class.attributes().source_file(class.constants()), frame.line()) {
-            _ if frame.method.is_native() => "Native Method".to_owned(),
-            (Some(file), Some(line)) => format!("{file}:{line}"),
-            (Some(file), None) => file.to_string(),
-            (None, _) => "Unknown Source".to_owned(),
-        };
-        format!("\tat {class}.{}({place})\n", frame.method.name())
-    };
+    let line = |frame: Frame| format!("\tat {}.{}({})\n", frame.method.class(), frame.method.name(), frame.place());
     frames.filter(|frame| !frame.method.is_hidden()).map(line).collect()
 }
 

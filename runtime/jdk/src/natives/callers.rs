@@ -1,6 +1,6 @@
 //! Questions about who is calling: caller-sensitive methods, and the stack inspection of the security manager.
 
-use tenure_vm::{Class, Exception, Frame, Handle, Java, KnownClass, KnownField, Method, NativeTable, Thread, natives};
+use tenure_vm::{Class, Exception, Frame, Handle, Java, KnownClass, KnownField, NativeTable, Thread, natives};
 
 use super::class::protection_domain;
 use super::{ObjectField, blank, class_array, nothing};
@@ -23,26 +23,15 @@ pub(super) const NATIVES: NativeTable = natives! {
     }
 };
 
-/// Whether `method` only passes a call on, for reflection or for a method handle.
-fn is_relay(method: &Method) -> bool {
-    let class = method.class();
-    let is_lambda_form =
-        || method.attributes().has_annotation(class.constants(), "Ljava/lang/invoke/LambdaForm$Compiled;");
-    class.is_boot_class("java/lang/reflect/Method") && method.name() == "invoke"
-        || class.extends_boot_class("jdk/internal/reflect/MethodAccessorImpl")
-        || class.is_boot_class("java/lang/invoke/MethodHandle") && method.is_native()
-        || class.loader().is_boot() && method.is_hidden() && is_lambda_form()
-}
-
 fn caller_class(thread: &mut Thread) -> Java<Option<&'static Class>> {
     if thread.frames().nth(1).is_some_and(|asker| !asker.method.is_caller_sensitive()) {
         return Err(thread.throw(Exception::Internal, "CallerSensitive annotation expected at frame 1"));
     }
-    Ok(thread.frames().skip(2).find(|frame| !is_relay(frame.method)).map(|frame| frame.method.class()))
+    Ok(thread.frames().skip(2).find(|frame| !frame.method.is_relay()).map(|frame| frame.method.class()))
 }
 
 fn class_context(thread: &mut Thread) -> Java<Handle> {
-    let frames = thread.frames().filter(|frame| !frame.method.is_native() && !is_relay(frame.method));
+    let frames = thread.frames().filter(|frame| !frame.method.is_native() && !frame.method.is_relay());
     let classes: Vec<_> = frames.map(|frame| frame.method.class()).collect();
     class_array(thread, &classes)
 }

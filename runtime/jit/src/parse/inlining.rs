@@ -24,8 +24,7 @@ const MAX_RECURSION: usize = 1;
 impl Parser<'_, '_> {
     fn is_worth_inlining(&self, frame: &Frame, method: &'static Method) -> bool {
         let Some(code) = method.code() else { return false };
-        let outer = frame.callers.iter().flat_map(|callers| callers.scope.chain()).map(|scope| scope.method);
-        let chain: Vec<_> = outer.chain([frame.method()]).collect();
+        let chain: Vec<_> = frame.outer_methods().chain([frame.method()]).collect();
         let size = self.assembler.graph.instructions.len();
         let is_forced = |method: &Method| method.inlining_wish() == Some(true);
         if let Some(is_wanted) = method.inlining_wish() {

@@ -18,7 +18,7 @@ fn effect_of(class: &[u8], name: &[u8]) -> Effect {
             b"equals" | b"hashCode" | b"identityHashCode" | b"compareTo" | b"indexOf" | b"lastIndexOf"
             | b"hasNegatives" | b"clone",
         )
-        | (b"java/lang/Class", _) => Effect::None,
+        | (b"java/lang/Class" | b"java/lang/Math" | b"java/lang/reflect/Array", _) => Effect::None,
         _ => Effect::AllElements,
     }
 }
@@ -59,7 +59,7 @@ impl Parser<'_, '_> {
         if !method.class().loader().is_boot() {
             return Ok(false);
         }
-        if let Some(result) = self.expand(method, arguments) {
+        if let Some(result) = self.expand(frame, method, arguments) {
             self.come_back(result, returns);
             return Ok(true);
         }
@@ -108,7 +108,7 @@ impl Parser<'_, '_> {
     }
 
     /// The result of `method`, if straight code gives it.
-    fn expand(&mut self, method: &'static Method, arguments: &[Value]) -> Option<Option<Value>> {
+    fn expand(&mut self, frame: &Frame, method: &'static Method, arguments: &[Value]) -> Option<Option<Value>> {
         let (assembler, name) = (&mut self.assembler, method.name().as_bytes());
         let class = method.class().name().as_bytes();
         let result = match (class.strip_prefix(b"java/lang/").unwrap_or(class), name, arguments) {
@@ -137,6 +137,9 @@ impl Parser<'_, '_> {
                 self.new_array(class, length)
             }
             (b"jdk/internal/misc/Unsafe", _, [_, rest @ ..]) => return self.unsafe_access(method, rest),
+            (b"jdk/internal/reflect/Reflection", b"getCallerClass", []) if frame.method().is_caller_sensitive() => {
+                assembler.mirror(frame.outer_methods().find(|method| !method.is_relay())?.class())
+            }
             (b"Object", b"getClass", &[object]) => self.mirror_of(object),
             (b"Thread", b"currentThread", []) => {
                 assembler.emit(Op::OwnThread, Some(Kind::Reference), &[], Known::verified(Some(method.class())))
@@ -221,6 +224,7 @@ impl Parser<'_, '_> {
         let answer = match (name, argument) {
             (b"isArray", _) => class.component().is_some(),
             (b"isInterface", _) => class.is_interface(),
+            (b"isHidden", _) => class.is_hidden(),
             (b"isPrimitive", _) => class.primitive().is_some(),
             (b"isAssignableFrom", Some(other)) => assembler.class_behind(other)?.is_subtype_of(class),
             (b"getComponentType", _) => return Some(assembler.mirror(class.component()?)),

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
-use tenure_classfile::{BinaryOp, Kind};
+use tenure_classfile::{BinaryOp, Instruction, Kind};
 use tenure_vm::Method;
 use tenure_vm::compiled::layout::MAX_ARGUMENTS;
 use tenure_vm::compiled::{Action, FrameState, Listing, MAX_STATE_SLOTS, Scope, Step};
@@ -142,6 +142,11 @@ impl Frame {
         self.flow.listing.method()
     }
 
+    /// The methods that it is inlined into, innermost first.
+    fn outer_methods(&self) -> impl Iterator<Item = &'static Method> {
+        self.callers.iter().flat_map(|callers| callers.scope.chain()).map(|scope| scope.method)
+    }
+
     fn index(&self) -> usize {
         self.flow.nodes[self.node].step
     }
@@ -216,7 +221,12 @@ impl Parser<'_, '_> {
                     Action::Copy(_) | Action::CopyTwo | Action::Constant(_) | Action::Goto(_) | Action::Convert(..)
                 ),
             };
-            if frame.is_stale && !cannot_leave {
+            // An allocation collects, and so its state must hold nothing that is dead.
+            let allocates = matches!(
+                step.action,
+                Action::Symbolic(Instruction::New(_) | Instruction::NewArray(_) | Instruction::NewReferenceArray(_))
+            );
+            if allocates || frame.is_stale && !cannot_leave {
                 self.checkpoint(&frame, frame.index())?;
                 frame.is_stale = false;
             }

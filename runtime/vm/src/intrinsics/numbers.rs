@@ -1,4 +1,5 @@
-//! Arithmetic and bit twiddling that is one or two machine instructions.
+//! Arithmetic and bit twiddling that is one or two machine instructions, and the functions of `Math` that the C
+//! library computes within the one ulp that Java allows.
 
 use super::{Intrinsic, Table, intrinsics};
 use crate::Thread;
@@ -44,6 +45,12 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "floor" "(D)D" => total!(|x: f64| x.floor()),
         "ceil" "(D)D" => total!(|x: f64| x.ceil()),
         "rint" "(D)D" => total!(|x: f64| x.round_ties_even()),
+        "sin" "(D)D" => total!(|x: f64| x.sin()),
+        "cos" "(D)D" => total!(|x: f64| x.cos()),
+        "tan" "(D)D" => total!(|x: f64| x.tan()),
+        "exp" "(D)D" => total!(|x: f64| x.exp()),
+        "log" "(D)D" => total!(|x: f64| x.ln()),
+        "pow" "(DD)D" => total!(|x: f64, y: f64| power(x, y)),
         "fma" "(DDD)D" => total!(|x: f64, y: f64, z: f64| x.mul_add(y, z)),
         "fma" "(FFF)F" => total!(|x: f32, y: f32, z: f32| x.mul_add(y, z)),
         "multiplyHigh" "(JJ)J" => total!(|x: i64, y: i64| ((i128::from(x) * i128::from(y)) >> 64) as i64),
@@ -55,3 +62,13 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "checkIndex" "(II)I" => |_: &mut Thread, index: i32, length: i32| (0..length).contains(&index).then_some(index),
     }
 };
+
+fn power(base: f64, exponent: f64) -> f64 {
+    match exponent {
+        2.0 => base * base,
+        0.0 => 1.0,
+        // C gives 1.
+        _ if base.abs() == 1.0 && !exponent.is_finite() => f64::NAN,
+        _ => base.powf(exponent),
+    }
+}

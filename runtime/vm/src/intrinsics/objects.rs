@@ -1,10 +1,10 @@
-//! `Object`, `Class` and `Thread`.
+//! `Object`, `Class`, `Array` and `Thread`.
 
 use tenure_gc::ObjRef;
 
 use super::{Intrinsic, Table, intrinsics};
 use crate::known::CLONEABLE;
-use crate::object::{RawObject, class_behind, try_clone};
+use crate::object::{RawObject, class_behind, try_allocate_array, try_clone};
 use crate::{Class, Exception, Handle, Java, NativeTable, Thread, natives};
 
 pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
@@ -23,6 +23,10 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "isArray" "()Z" => |_: &mut Thread, this: ObjRef| Some(behind(this).component().is_some()),
         "isInterface" "()Z" => |_: &mut Thread, this: ObjRef| Some(behind(this).is_interface()),
         "isPrimitive" "()Z" => |_: &mut Thread, this: ObjRef| Some(behind(this).primitive().is_some()),
+        "isHidden" "()Z" => |_: &mut Thread, this: ObjRef| Some(behind(this).is_hidden()),
+        "getSuperclass" "()Ljava/lang/Class;" => |_: &mut Thread, this: ObjRef| {
+            Some(behind(this).superclass().filter(|_| !behind(this).is_interface()).map(Class::raw_mirror))
+        },
         "isInstance" "(Ljava/lang/Object;)Z" => |_: &mut Thread, this: ObjRef, object: Option<ObjRef>| {
             Some(object.is_some_and(|object| object.class().is_subtype_of(behind(this))))
         },
@@ -31,6 +35,14 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         },
         "cast" "(Ljava/lang/Object;)Ljava/lang/Object;" => |_: &mut Thread, this: ObjRef, object: Option<ObjRef>| {
             object.is_none_or(|object| object.class().is_subtype_of(behind(this))).then_some(object)
+        },
+    }
+    "java/lang/reflect/Array" {
+        "getLength" "(Ljava/lang/Object;)I" => |_: &mut Thread, array: ObjRef| {
+            array.class().component().map(|_| array.array_length() as i32)
+        },
+        "newArray" "(Ljava/lang/Class;I)Ljava/lang/Object;" => |thread: &mut Thread, component: ObjRef, length: i32| {
+            try_allocate_array(thread.mutator(), behind(component).array_class()?, length)
         },
     }
     "java/lang/Thread" {

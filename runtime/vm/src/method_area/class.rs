@@ -62,11 +62,6 @@ impl Primitive {
             FieldType::Reference(_) => return None,
         })
     }
-
-    /// The type that a descriptor's letter stands for.
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.into_iter().find(|primitive| primitive.code() == code)
-    }
 }
 
 /// What sort of type a [`Class`] is.

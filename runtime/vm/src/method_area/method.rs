@@ -183,6 +183,17 @@ impl Method {
         self.marks() & CALLER_SENSITIVE != 0
     }
 
+    /// Whether it only passes a call on, for reflection or for a method handle, and so is nobody's caller.
+    pub fn is_relay(&self) -> bool {
+        let class = self.class();
+        let is_lambda_form =
+            || self.attributes().has_annotation(class.constants(), "Ljava/lang/invoke/LambdaForm$Compiled;");
+        class.is_boot_class("java/lang/reflect/Method") && self.name() == "invoke"
+            || class.extends_boot_class("jdk/internal/reflect/MethodAccessorImpl")
+            || class.is_boot_class("java/lang/invoke/MethodHandle") && self.is_native()
+            || class.loader().is_boot() && self.is_hidden() && is_lambda_form()
+    }
+
     /// Whether the JDK wants a compiler always to inline it, or never.
     pub fn inlining_wish(&self) -> Option<bool> {
         Some(self.marks() & (FORCE_INLINE | DONT_INLINE)).filter(|&marks| marks != 0).map(|marks| marks == FORCE_INLINE)

@@ -22,6 +22,17 @@ impl Frame {
     pub fn line(&self) -> Option<u16> {
         self.method.code()?.line_of(self.method.class().constants(), self.bci?)
     }
+
+    /// Where it is in the source, as a stack trace says between brackets.
+    pub fn place(&self) -> String {
+        let class = self.method.class();
+        match (class.attributes().source_file(class.constants()), self.line()) {
+            _ if self.method.is_native() => "Native Method".to_owned(),
+            (Some(file), Some(line)) => format!("{file}:{line}"),
+            (Some(file), None) => file.to_string(),
+            (None, _) => "Unknown Source".to_owned(),
+        }
+    }
 }
 
 impl Thread {

@@ -23,10 +23,8 @@ pub(super) const NATIVES: NativeTable = natives! {
         "isInterface" "()Z" => is_interface,
         "isArray" "()Z" => is_array,
         "isPrimitive" "()Z" => is_primitive,
-        "isHidden" "()Z" => is_hidden,
         "isRecord0" "()Z" => is_record,
         "initClassName" "()Ljava/lang/String;" => name,
-        "getSuperclass" "()Ljava/lang/Class;" => superclass,
         "getInterfaces0" "()[Ljava/lang/Class;" => interfaces,
         "getModifiers" "()I" => modifiers,
         "getSigners" "()[Ljava/lang/Object;" => signers,
@@ -97,10 +95,6 @@ fn is_primitive(_: &mut Thread, class: &'static Class) -> Java<bool> {
     Ok(class.primitive().is_some())
 }
 
-fn is_hidden(_: &mut Thread, class: &'static Class) -> Java<bool> {
-    Ok(class.is_hidden())
-}
-
 fn is_record(_: &mut Thread, class: &'static Class) -> Java<bool> {
     Ok(members::is_record(class))
 }
@@ -115,10 +109,6 @@ pub(super) fn name(thread: &mut Thread, class: &'static Class) -> Java<Handle> {
     let name = thread.intern_utf8(Utf8::new(&class.java_name()))?;
     thread.set(mirror, &NAME, Some(name));
     Ok(name)
-}
-
-fn superclass(_: &mut Thread, class: &'static Class) -> Java<Option<&'static Class>> {
-    Ok(class.superclass().filter(|_| !class.is_interface()))
 }
 
 fn interfaces(thread: &mut Thread, class: &'static Class) -> Java<Handle> {
