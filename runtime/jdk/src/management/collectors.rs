@@ -44,17 +44,23 @@ pub(super) enum Manager {
     Metaspace,
     Young,
     Full,
+    CodeCache,
 }
 
 impl Manager {
-    pub const ALL: [Self; 3] = [Self::Metaspace, Self::Young, Self::Full];
+    pub const COUNT: usize = 4;
+
+    /// Those that this VM has.
+    pub fn all() -> Vec<Self> {
+        [Self::Metaspace, Self::Young, Self::Full].into_iter().chain(vm().compiler().map(|_| Self::CodeCache)).collect()
+    }
 
     pub fn of_kind(kind: PauseKind) -> Self {
         if kind == PauseKind::Young { Self::Young } else { Self::Full }
     }
 
     pub fn name(self) -> &'static str {
-        ["Metaspace Manager", "Copy", "MarkSweepCompact"][self as usize]
+        ["Metaspace Manager", "Copy", "MarkSweepCompact", "CodeCacheManager"][self as usize]
     }
 
     pub fn pools(self) -> &'static [Pool] {
@@ -62,6 +68,7 @@ impl Manager {
             Self::Metaspace => &[Pool::Metaspace],
             Self::Young => &[Pool::Eden, Pool::Survivor],
             Self::Full => &[Pool::Eden, Pool::Survivor, Pool::Tenured],
+            Self::CodeCache => &[Pool::CodeCache],
         }
     }
 
@@ -73,7 +80,7 @@ impl Manager {
     pub fn of(thread: &Thread, bean: Handle) -> Self {
         static NAME: ObjectField = KnownField::new("sun/management/MemoryManagerImpl", "name");
         let name = thread.get(bean, &NAME).map(|name| thread.string_text(name)).unwrap_or_default();
-        Self::ALL.into_iter().find(|manager| manager.name() == name).expect("only `create_beans` makes such beans")
+        Self::all().into_iter().find(|manager| manager.name() == name).expect("only `create_beans` makes such beans")
     }
 
     /// Its one bean, which the class library keeps.
@@ -105,7 +112,7 @@ impl Collection {
 }
 
 /// The last collection of each manager, since its bean was made.
-static LATEST: Mutex<[Option<Collection>; 3]> = Mutex::new([None; 3]);
+static LATEST: Mutex<[Option<Collection>; Manager::COUNT]> = Mutex::new([None; Manager::COUNT]);
 
 fn create_beans(thread: &mut Thread) -> Java<Handle> {
     const BY_NAME: &str = "(Ljava/lang/String;)V";
@@ -118,9 +125,10 @@ fn create_beans(thread: &mut Thread) -> Java<Handle> {
     });
     let is_extended = thread.find_class(vm().boot_loader(), Utf8::new(EXTENDED_COLLECTOR.as_bytes()))?.is_some();
     let collector = if is_extended { &EXTENDED } else { &COLLECTOR };
-    thread.collect_array(&MANAGER_BEAN, Manager::ALL, |thread, manager| {
+    thread.collect_array(&MANAGER_BEAN, Manager::all(), |thread, manager| {
         let name = thread.new_string(manager.name())?;
-        thread.construct(if manager == Manager::Metaspace { &PLAIN } else { collector }, &[name.into()]).map(Some)
+        let collects = matches!(manager, Manager::Young | Manager::Full);
+        thread.construct(if collects { collector } else { &PLAIN }, &[name.into()]).map(Some)
     })
 }
 
@@ -179,7 +187,7 @@ pub(super) fn info(thread: &mut Thread, builder: Handle, collection: &Collection
         vec![builder.into(), (number as i64).into(), millis(record.start), millis(record.start + record.duration)];
     for reading in [record.before, record.after].map(|heap| reading_with(heap, metaspace)) {
         arguments.push(
-            thread.collect_array(&USAGE, Pool::ALL, |thread, pool| pool.usage_in(thread, &reading).map(Some))?.into(),
+            thread.collect_array(&USAGE, Pool::all(), |thread, pool| pool.usage_in(thread, &reading).map(Some))?.into(),
         );
     }
     let workers = thread.box_value(Primitive::Int, (record.workers as i32).into())?;

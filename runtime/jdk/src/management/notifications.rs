@@ -34,9 +34,9 @@ const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 // Relaxed throughout: these publish nothing, and the message that follows a change orders it.
 /// Each pool's thresholds, where zero is none.
-static USAGE_THRESHOLDS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
-static COLLECTION_THRESHOLDS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
-static HAS_LISTENERS: [AtomicBool; 3] = [const { AtomicBool::new(false) }; 3];
+static USAGE_THRESHOLDS: [AtomicUsize; Pool::COUNT] = [const { AtomicUsize::new(0) }; Pool::COUNT];
+static COLLECTION_THRESHOLDS: [AtomicUsize; Pool::COUNT] = [const { AtomicUsize::new(0) }; Pool::COUNT];
+static HAS_LISTENERS: [AtomicBool; Manager::COUNT] = [const { AtomicBool::new(false) }; Manager::COUNT];
 
 /// A collection, or `None` for a change of the settings.
 type Event = Option<Box<Collection>>;
@@ -112,7 +112,7 @@ fn sense(
 fn check_usage(thread: &mut Thread, reading: &Reading) -> Java<()> {
     static SENSOR: ObjectField = KnownField::new(POOL_CLASS, "usageSensor");
     let threshold = |pool| USAGE_THRESHOLDS[pool as usize].load(Relaxed);
-    Pool::ALL.into_iter().try_for_each(|pool| sense(thread, pool, &SENSOR, threshold(pool), reading, false))
+    Pool::all().into_iter().try_for_each(|pool| sense(thread, pool, &SENSOR, threshold(pool), reading, false))
 }
 
 fn after_collection(thread: &mut Thread, collection: &Collection) -> Java<()> {

@@ -1,6 +1,8 @@
 //! The memory bean and the memory pools.
 
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use tenure_alloc::PoolUsage;
@@ -33,15 +35,16 @@ pub(super) enum Pool {
     Tenured,
     Eden,
     Survivor,
+    CodeCache,
 }
 
-/// The figures of every pool at one moment, in the order of [`Pool::ALL`].
-pub(super) type Reading = [SpaceUsage; 4];
+/// The figures of every pool at one moment, in the order of [`Pool::all`].
+pub(super) type Reading = [SpaceUsage; Pool::COUNT];
 
 /// Stands for a pool with no limit.
 const UNLIMITED: Bytes = Bytes(usize::MAX);
 
-/// These figures of the heap, with those that Metaspace has now.
+/// These figures of the heap, with those that the other pools have now.
 pub(super) fn reading(heap: Usage) -> Reading {
     reading_with(heap, vm().metaspace_usage())
 }
@@ -49,20 +52,33 @@ pub(super) fn reading(heap: Usage) -> Reading {
 pub(super) fn reading_with(heap: Usage, usage: PoolUsage) -> Reading {
     let max = vm().options().metaspace_limit.unwrap_or(UNLIMITED);
     let metaspace = SpaceUsage { used: usage.used, capacity: usage.committed, committed: usage.committed, max };
-    [metaspace, heap.old, heap.eden, heap.survivor]
+    let code = vm().code_cache_usage().unwrap_or_default();
+    let [used, committed, max] = [code.used, code.committed, code.reserved].map(Bytes);
+    [metaspace, heap.old, heap.eden, heap.survivor, SpaceUsage { used, capacity: committed, committed, max }]
 }
 
 pub(super) fn now() -> Reading {
     reading(vm().heap().usage())
 }
 
-/// Each pool's peak. A pool only shrinks through a collection, so it is enough to look at each of those and when asked.
+/// Each pool's peak. All but the code cache only shrink through a collection, so it is enough to look at each of those
+/// and when asked.
 static PEAKS: LazyLock<Mutex<Reading>> = LazyLock::new(|| {
     vm().heap().add_listener(|record: &PauseRecord| _ = raise_peaks(reading(record.before)));
     Mutex::new(reading(vm().heap().stats().peak))
 });
 
-fn raise_peaks(reading: Reading) -> Reading {
+/// The code cache's own record when its pool's peak was last reset. Relaxed: it publishes nothing.
+static CODE_RECORD: AtomicUsize = AtomicUsize::new(0);
+
+fn code_record() -> usize {
+    vm().code_cache_usage().map_or(0, |usage| usage.peak)
+}
+
+fn raise_peaks(mut reading: Reading) -> Reading {
+    if let Some(record) = Some(code_record()).filter(|&record| record > CODE_RECORD.load(Relaxed)) {
+        reading[Pool::CodeCache as usize].used = Bytes(record);
+    }
     let mut peaks = PEAKS.lock();
     for (peak, usage) in peaks.iter_mut().zip(reading) {
         *peak = SpaceUsage { used: peak.used.max(usage.used), committed: peak.committed.max(usage.committed), ..usage };
@@ -71,26 +87,32 @@ fn raise_peaks(reading: Reading) -> Reading {
 }
 
 impl Pool {
-    pub const ALL: [Self; 4] = [Self::Metaspace, Self::Tenured, Self::Eden, Self::Survivor];
+    pub const COUNT: usize = 5;
+
+    /// Those that this VM has. With no compiler there is no code cache.
+    pub fn all() -> Vec<Self> {
+        let always = [Self::Metaspace, Self::Tenured, Self::Eden, Self::Survivor];
+        always.into_iter().chain(vm().compiler().map(|_| Self::CodeCache)).collect()
+    }
 
     fn name(self) -> &'static str {
-        ["Metaspace", "Tenured Gen", "Eden Space", "Survivor Space"][self as usize]
+        ["Metaspace", "Tenured Gen", "Eden Space", "Survivor Space", "CodeCache"][self as usize]
     }
 
     fn is_heap(self) -> bool {
-        self != Self::Metaspace
+        !matches!(self, Self::Metaspace | Self::CodeCache)
     }
 
     fn initial_size(self) -> Bytes {
         let settings = vm().heap().settings();
         let (eden, survivor) = settings.split_young(settings.new_size);
-        [Bytes::ZERO, settings.initial_heap - settings.new_size, eden, survivor][self as usize]
+        [Bytes::ZERO, settings.initial_heap - settings.new_size, eden, survivor, Bytes::ZERO][self as usize]
     }
 
     pub fn of(thread: &Thread, bean: Handle) -> Self {
         static NAME: ObjectField = KnownField::new(POOL_CLASS, "name");
         let name = thread.get(bean, &NAME).map(|name| thread.string_text(name)).unwrap_or_default();
-        Self::ALL.into_iter().find(|pool| pool.name() == name).expect("only `create_beans` makes such beans")
+        Self::all().into_iter().find(|pool| pool.name() == name).expect("only `create_beans` makes such beans")
     }
 
     /// Its one bean, which the class library keeps.
@@ -123,10 +145,10 @@ fn memory_usage(thread: &mut Thread, initial: Bytes, usage: SpaceUsage) -> Java<
 fn create_beans(thread: &mut Thread) -> Java<Handle> {
     static NEW: KnownMethod = KnownMethod::new(POOL_CLASS, "<init>", "(Ljava/lang/String;ZJJ)V");
     LazyLock::force(&PEAKS);
-    thread.collect_array(&POOL_BEAN, Pool::ALL, |thread, pool| {
+    thread.collect_array(&POOL_BEAN, Pool::all(), |thread, pool| {
         // A threshold of -1 is one that the pool does not support.
         let [on_usage, on_collection] =
-            [matches!(pool, Pool::Metaspace | Pool::Tenured), pool.is_heap()].map(|supported| i64::from(supported) - 1);
+            [!matches!(pool, Pool::Eden | Pool::Survivor), pool.is_heap()].map(|supported| i64::from(supported) - 1);
         let name = thread.new_string(pool.name())?;
         thread.construct(&NEW, &[name.into(), pool.is_heap().into(), on_usage.into(), on_collection.into()]).map(Some)
     })
@@ -134,7 +156,10 @@ fn create_beans(thread: &mut Thread) -> Java<Handle> {
 
 fn total_usage(thread: &mut Thread, _: Handle, of_heap: bool) -> Java<Handle> {
     if !of_heap {
-        return Pool::Metaspace.usage_in(thread, &now());
+        let [metaspace, .., code] = now();
+        let (used, committed) = (metaspace.used + code.used, metaspace.committed + code.committed);
+        let max = Bytes(metaspace.max.0.saturating_add(code.max.0));
+        return memory_usage(thread, Bytes::ZERO, SpaceUsage { used, capacity: committed, committed, max });
     }
     let (usage, settings) = (vm().heap().usage(), vm().heap().settings());
     let (committed, max) = (usage.committed(), settings.max_usable());
@@ -150,8 +175,11 @@ fn peak_usage(thread: &mut Thread, bean: Handle) -> Java<Handle> {
 }
 
 fn reset_peak(thread: &mut Thread, bean: Handle) -> Java<()> {
-    let pool = Pool::of(thread, bean) as usize;
-    PEAKS.lock()[pool] = now()[pool];
+    let pool = Pool::of(thread, bean);
+    if pool == Pool::CodeCache {
+        CODE_RECORD.store(code_record(), Relaxed);
+    }
+    PEAKS.lock()[pool as usize] = now()[pool as usize];
     Ok(())
 }
 
@@ -163,6 +191,6 @@ fn collection_usage(thread: &mut Thread, bean: Handle) -> Java<Option<Handle>> {
 
 fn managers(thread: &mut Thread, bean: Handle) -> Java<Handle> {
     let pool = Pool::of(thread, bean);
-    let managers: Vec<_> = Manager::ALL.into_iter().filter(|manager| manager.pools().contains(&pool)).collect();
+    let managers: Vec<_> = Manager::all().into_iter().filter(|manager| manager.pools().contains(&pool)).collect();
     thread.collect_array(&super::collectors::MANAGER_BEAN, managers, |thread, manager| manager.bean(thread))
 }

@@ -49,7 +49,9 @@ fn declare_support(thread: &mut Thread) -> Java<()> {
         flag("synchronizerUsageSupport"),
         flag("threadAllocatedMemorySupport"),
     ];
-    SUPPORTED.iter().for_each(|flag| thread.set_field(None, flag.field(), true.into()));
+    static COMPILE_TIME: KnownField<bool> = flag("compTimeMonitoringSupport");
+    let supported = SUPPORTED.iter().chain(vm().compiler().map(|_| &COMPILE_TIME));
+    supported.for_each(|flag| thread.set_field(None, flag.field(), true.into()));
     Ok(())
 }
 
