@@ -33,6 +33,17 @@ fn pin(graph: &Graph, each: &Loop, tested: &[Value], pinned: &mut HashSet<Value>
     }
 }
 
+/// Whether no test that stays in the loop tells anything of `value`. One on a new array's length tells of the array, and
+/// one on what a select goes by tells of its result.
+fn is_free(graph: &Graph, value: Value, pinned: &HashSet<Value>) -> bool {
+    let told_by = match graph[value].op {
+        Op::NewArray(..) => &graph[value].arguments[..1],
+        Op::Select(..) => &graph[value].arguments[..2],
+        _ => &[],
+    };
+    !pinned.contains(&value) && told_by.iter().all(|&it| is_free(graph, it, pinned))
+}
+
 /// Returns whether anything has moved.
 pub fn hoist_invariants(graph: &mut Graph, each: &Loop, hoisting: Hoisting) -> bool {
     let (mut pinned, count) = (HashSet::default(), graph[each.before].instructions.len());
@@ -42,7 +53,7 @@ pub fn hoist_invariants(graph: &mut Graph, each: &Loop, hoisting: Hoisting) -> b
         let mut instructions = std::mem::take(&mut graph[block].instructions);
         instructions.retain(|&value| {
             let instruction = &graph[value];
-            let is_free = |argument: &Value| !pinned.contains(argument);
+            let is_free = |&argument: &Value| is_free(graph, argument, &pinned);
             let moves = is_frequent
                 && instruction.arguments.iter().all(|&argument| each.is_invariant(graph, argument))
                 && match instruction.op {
