@@ -29,6 +29,7 @@ pub fn optimize(context: &mut Context<'_>, mut graph: Graph) -> Graph {
     }
     let mut repeats = unroll::Repeats::choose(&graph, &loops, plan);
     if changed || !repeats.is_empty() {
+        repeats.prepare(&mut graph, &loops);
         graph = copier::copy(context, &graph, &mut repeats);
     }
     sweep::remove_polls(&mut graph);

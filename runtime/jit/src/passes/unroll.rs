@@ -4,6 +4,8 @@
 //! one backward branch among several rounds. Where guards may not be hoisted, one round is peeled, after which the
 //! assembler finds the invariant ones decided.
 
+use std::iter;
+
 use foldhash::HashMap;
 
 use super::copier::{Repeat, Rules};
@@ -54,6 +56,22 @@ impl Repeats {
             (budget >= 0).then_some((each.header, repeat))
         };
         Self(candidates.into_iter().filter_map(affordable).collect())
+    }
+
+    /// The copies of a loop's way out will merge, so each such block gets a checkpoint of its own (G1).
+    pub fn prepare(&self, graph: &mut Graph, loops: &Loops) {
+        for each in loops.0.iter().filter(|each| self.0.contains_key(&each.header)) {
+            let successors = each.blocks.iter().flat_map(|&block| graph[block].end.successors());
+            for exit in successors.copied().filter(|&block| !each.contains(block)).collect::<Vec<_>>() {
+                let mut earlier = iter::successors(Some(exit), |&block| graph[block].predecessors.first().copied())
+                    .skip(1)
+                    .flat_map(|block| graph[block].instructions.iter().rev());
+                let latest = *earlier.find(|&&it| graph[it].op == Op::Checkpoint).expect("the header has one");
+                let (state, checkpoint) = (graph[latest].state.clone(), graph.add(Op::Checkpoint, None, &[], exit));
+                graph[checkpoint].state = state;
+                graph[exit].instructions.insert(0, checkpoint);
+            }
+        }
     }
 
     pub fn is_empty(&self) -> bool {
