@@ -1,5 +1,6 @@
 //! The `tenure` command: its flags and subcommands.
 
+mod explain;
 pub mod flags;
 mod launch;
 mod stress;
@@ -25,6 +26,9 @@ fn run() -> Result<ExitCode, FlagError> {
     let subcommand = line.subcommand().map(str::to_owned);
     if subcommand.as_deref() == Some("stress") {
         return stress::main(&line.flag_words().collect::<Vec<_>>(), &line.rest[1..]);
+    }
+    if subcommand.as_deref() == Some("explain") {
+        return explain::main(&line.rest[1..]);
     }
     line.add_environment()?;
     let mut options = Options::default();

@@ -2,6 +2,7 @@
 
 mod attach;
 mod crashes;
+mod explain;
 mod heap_dumps;
 mod logs;
 mod support;

@@ -139,7 +139,7 @@ fn native_memory_adds_up_to_what_the_kernel_reports() {
     let areas: Vec<_> = report.split("\n-").skip(1).collect();
     for (figure, truth) in [("reserved=", kernel("status", "VmSize:")), ("resident=", kernel("smaps_rollup", "Rss:"))] {
         let total = number_after(&report, figure);
-        assert_eq!(total, areas.iter().map(|area| number_after(area, figure)).sum());
+        assert_eq!(total, areas.iter().map(|area| number_after(area, figure)).sum::<u64>());
         assert!(total.abs_diff(truth) < truth / 20, "{figure}{truth}\n{report}");
     }
     assert_has(

@@ -12,6 +12,7 @@ Usage: tenure [flags] <main class> [arguments]   run a class
        tenure [flags] -jar <file> [arguments]    run a jar
        tenure [flags] -m <module> [arguments]    run a module
        tenure [flags] <file.java> [arguments]    run a source file
+       tenure explain [--json] <pid>             say what is wrong with a running program
        tenure java-home <new folder>             make a JAVA_HOME whose bin/java is tenure
        tenure stress [options] [flags]           test the memory system (see `tenure stress --help`)
 ";

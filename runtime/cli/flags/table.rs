@@ -248,6 +248,8 @@ flags! {
     } also {}
 
     "Diagnostics" {
+        /// Explain an `OutOfMemoryError` or a `StackOverflowError` that ends a thread, on standard error.
+        ExplainErrors => explain_errors: bool = true;
         /// Dump the heap at the first `OutOfMemoryError`.
         HeapDumpOnOutOfMemoryError => heap_dump_on_out_of_memory: bool = false;
         /// The file or folder for that dump. The default is `java_pid<pid>.hprof`.

@@ -32,6 +32,7 @@ pub fn of(options: &Options) -> tenure_inspect::Options {
         on_out_of_memory: commands(&settings.on_out_of_memory.0),
         exit_on_out_of_memory: settings.exit_on_out_of_memory,
         crash_on_out_of_memory: settings.crash_on_out_of_memory,
+        explain_errors: settings.explain_errors,
         error_file: restore(&settings.error_file).into(),
         on_error: commands(&settings.on_error.0),
         attach: !settings.disable_attach,

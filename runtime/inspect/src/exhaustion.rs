@@ -51,6 +51,7 @@ pub(crate) fn respond(thread: &mut Thread, shortage: Shortage) {
         }
         if options.exit_on_out_of_memory {
             print(format_args!("Terminating due to {error}\n"));
+            crate::explain::errors::print_for(shortage.message());
             tenure_jdk::halt(EXIT_CODE);
         }
     });

@@ -1,15 +1,17 @@
 //! Looking into the VM in the ways that HotSpot's users and tools know: logs, heap dumps, thread dumps, counters,
-//! diagnostic commands and crash reports.
+//! diagnostic commands and crash reports. On the same views it builds explanations in plain words.
 //!
 //! Start at [`install`]. This crate only reads the VM, and needs no room in the Java heap to do so. It collects only when
 //! a command asks for a collection or for live objects.
 
-mod attach;
+pub mod attach;
 mod beans;
 mod commands;
 mod counters;
 mod crash;
 mod exhaustion;
+mod explain;
+mod graph;
 mod heap;
 mod history;
 mod hprof;
@@ -25,7 +27,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use tenure_jdk::Observer;
-use tenure_vm::{NativeTable, Shortage, Thread, vm};
+use tenure_vm::{Handle, NativeTable, Shortage, Thread, vm};
 
 pub use self::log::LegacyGcLog;
 
@@ -44,6 +46,8 @@ pub struct Options {
     pub exit_on_out_of_memory: bool,
     /// `-XX:+CrashOnOutOfMemoryError`.
     pub crash_on_out_of_memory: bool,
+    /// `-XX:+ExplainErrors`.
+    pub explain_errors: bool,
     /// `-XX:ErrorFile`, or empty.
     pub error_file: PathBuf,
     /// Each `-XX:OnError`.
@@ -91,7 +95,16 @@ impl Observer for Inspector {
     }
 
     fn out_of_memory(&self, thread: &mut Thread, shortage: Shortage) {
+        explain::errors::out_of_memory(thread, shortage);
         exhaustion::respond(thread, shortage);
+    }
+
+    fn constructing_out_of_memory(&self, thread: &mut Thread) {
+        explain::errors::constructing(thread);
+    }
+
+    fn uncaught(&self, thread: &mut Thread, exception: Handle) {
+        explain::errors::uncaught(thread, exception);
     }
 
     fn exiting(&self) {

@@ -47,6 +47,38 @@ pub(crate) fn module_of(class: &tenure_vm::Class) -> Option<String> {
     Some([module.name()?].into_iter().chain(module.version()).collect::<Vec<_>>().join("@"))
 }
 
+/// Prints a size as people read it, such as `12.3 MiB`.
+pub(crate) struct Size(pub usize);
+
+impl Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.0.max(1).ilog2() / 10).min(3) {
+            0 => write!(f, "{} bytes", self.0),
+            power => write!(
+                f,
+                "{:.1} {}iB",
+                self.0 as f64 / f64::from(1 << (10 * power)),
+                ["K", "M", "G"][power as usize - 1]
+            ),
+        }
+    }
+}
+
+/// Prints a number with commas between the thousands.
+pub(crate) struct Count(pub usize);
+
+impl Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 < 1000 { write!(f, "{}", self.0) } else { write!(f, "{},{:03}", Self(self.0 / 1000), self.0 % 1000) }
+    }
+}
+
+/// Whether `class` is part of the JDK, and so not something that a user can change.
+pub(crate) fn is_jdk(class: &tenure_vm::Class) -> bool {
+    class.loader().is_boot()
+        || class.module().name().is_some_and(|name| name.starts_with("java.") || name.starts_with("jdk."))
+}
+
 /// `time` in the process's time zone.
 pub(crate) fn local(time: SystemTime) -> ZonedDateTime {
     static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);

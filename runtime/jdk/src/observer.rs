@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use tenure_vm::{NativeTable, Shortage, Thread};
+use tenure_vm::{Handle, NativeTable, Shortage, Thread};
 
 pub(crate) static OBSERVER: OnceLock<&'static dyn Observer> = OnceLock::new();
 
@@ -20,6 +20,12 @@ pub trait Observer: Sync {
 
     /// See [`Host::out_of_memory`](tenure_vm::Host::out_of_memory).
     fn out_of_memory(&self, thread: &mut Thread, shortage: Shortage);
+
+    /// An `OutOfMemoryError` is being constructed, as it is for direct memory and for threads.
+    fn constructing_out_of_memory(&self, thread: &mut Thread);
+
+    /// See [`Host::uncaught`](tenure_vm::Host::uncaught).
+    fn uncaught(&self, thread: &mut Thread, exception: Handle);
 
     /// The process is about to exit. Other threads may still be running.
     fn exiting(&self);

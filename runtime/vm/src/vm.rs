@@ -19,7 +19,7 @@ use crate::loading::{BootClassPath, Constraints};
 use crate::method_area::{Metaspace, OnceRef};
 use crate::object::InternTable;
 use crate::thread::{ErrorReserve, Registry};
-use crate::{Class, ClassGroup, Java, Loader, Method, NativeFn, Primitive, Shortage, Thread};
+use crate::{Class, ClassGroup, Handle, Java, Loader, Method, NativeFn, Primitive, Shortage, Thread};
 
 static VM: OnceLock<Vm> = OnceLock::new();
 
@@ -45,6 +45,9 @@ pub trait Host: Send + Sync {
 
     /// Called when an `OutOfMemoryError` is about to be thrown, while all that fills the memory is still there.
     fn out_of_memory(&self, thread: &mut Thread, shortage: Shortage);
+
+    /// Called when `exception` is ending `thread`, once the thread's handler has had it.
+    fn uncaught(&self, thread: &mut Thread, exception: Handle);
 
     /// Ends the process because memory ran out before [`Thread::prepare_for_exhaustion`].
     fn abort_boot(&self, shortage: Shortage) -> !;

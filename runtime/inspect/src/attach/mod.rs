@@ -4,6 +4,7 @@
 //! has a thread of its own, which talks to the client only while no pause waits for it. None of these threads has a
 //! `java.lang.Thread`, so they work while the heap is full.
 
+mod client;
 mod operations;
 mod protocol;
 
@@ -21,6 +22,7 @@ use parking_lot::Mutex;
 use tenure_threads::ThreadOptions;
 use tenure_vm::{Thread, vm};
 
+pub use self::client::ask;
 use crate::log::{self, Level, TagSet};
 use crate::options;
 

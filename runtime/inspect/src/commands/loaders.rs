@@ -1,16 +1,15 @@
-//! The class loaders, with their classes and their shares of Metaspace.
+//! The commands about class loaders and Metaspace.
 
 use foldhash::HashMap;
 use tenure_alloc::Bytes;
-use tenure_vm::{ClassGroup, Loader, Thread, vm};
+use tenure_vm::{Thread, vm};
 
 use super::Answer;
-use crate::heap::{self, Object};
+use crate::heap::{self, LoaderShare, Object};
 use crate::native_memory::Scale;
 use crate::text::{Plain, put};
 
 /// One loader, with the hidden classes that it has defined.
-#[derive(Default)]
 struct Entry {
     /// The addresses of its object and of its parent's, with zero for the boot loader.
     id: u64,
@@ -25,45 +24,25 @@ struct Entry {
     used: Bytes,
 }
 
+fn entry<'w>(world: heap::World<'w>, share: &LoaderShare<'w>) -> Entry {
+    let field = |name| world.follow_named(share.object?, name);
+    let name = field("name").map(|name| format!("\"{}\", ", Plain(world.text(name)))).unwrap_or_default();
+    Entry {
+        id: share.object.map_or(0, Object::id),
+        parent: field("parent").map_or(0, Object::id),
+        record: &raw const *share.loader as usize,
+        title: share.object.map_or_else(|| "<bootstrap>".into(), |_| name + &share.kind()),
+        class: share.kind(),
+        classes: share.classes.iter().map(|class| Plain(class).to_string()).collect(),
+        capacity: share.capacity,
+        used: share.used,
+    }
+}
+
 /// Every loader that the VM knows, oldest first.
 fn survey(thread: &mut Thread) -> Vec<Entry> {
     heap::inspect(thread, "ClassLoaderStatsOperation", None, |world| {
-        let (mut entries, mut indices) = (Vec::<Entry>::new(), HashMap::default());
-        let describe = |loader: &Loader| {
-            let record = &raw const *loader as usize;
-            let Some(handle) = loader.object(world.viewer) else {
-                return Entry {
-                    record,
-                    title: "<bootstrap>".into(),
-                    class: "<boot class loader>".into(),
-                    ..Entry::default()
-                };
-            };
-            let (object, class) = (world.object(handle), Plain(world.viewer.class_of(handle)).to_string());
-            let name = world.follow_named(object, "name").map(|name| format!("\"{}\", ", Plain(world.text(name))));
-            let parent = world.follow_named(object, "parent").map_or(0, Object::id);
-            Entry {
-                id: object.id(),
-                parent,
-                record,
-                title: name.unwrap_or_default() + &class,
-                class,
-                ..Entry::default()
-            }
-        };
-        vm().for_each_class_group(|group: &ClassGroup| {
-            let classes = group.classes();
-            let Some(loader) = group.loader().or(classes.first().map(|class| class.loader())) else { return };
-            let index = *indices.entry(&raw const *loader).or_insert_with(|| {
-                entries.push(describe(loader));
-                entries.len() - 1
-            });
-            let entry = &mut entries[index];
-            entry.classes.extend(classes.iter().map(|class| Plain(class).to_string()));
-            entry.capacity += group.arena().capacity();
-            entry.used += group.arena().used();
-        });
-        entries
+        LoaderShare::all(world).iter().map(|share| entry(world, share)).collect()
     })
 }
 

@@ -57,6 +57,12 @@ commands! {
     ] => |thread, given| Ok(loaders::tree(thread, given.is_on("show-classes")));
     "VM.command_line" LOW "Show how the VM was started." [] => |_, _| Ok(identity::command_line());
     "VM.dynlibs" LOW "Show the process's mappings." [] => |_, _| Ok(native_memory::mappings());
+    "VM.explain" WALK "Say what is wrong, as `tenure explain` does." [
+        Switch "-json" "Print JSON."
+    ] => |thread, given| {
+        let explanation = crate::explain::Explanation::of(thread);
+        Ok(if given.is_on("-json") { format!("{:#}\n", explanation.to_json()) } else { explanation.to_string() })
+    };
     "VM.flags" LOW "Show the settings that do not have their defaults." [
         Switch "-all" "Show every setting."
     ] => |_, given| Ok(if given.is_on("-all") { actions::all_flags() } else { identity::changed_flags() + "\n" });

@@ -13,6 +13,8 @@ use crate::text::Plain;
 pub(crate) struct Row {
     /// As `Class.getName` gives it.
     pub class: String,
+    /// As Java source spells it.
+    pub source_name: String,
     /// The name and version of its module, if that has a name.
     pub module: Option<String>,
     pub instances: usize,
@@ -33,8 +35,13 @@ impl Histogram {
         // Mirrors have many shapes.
         let mut rows: HashMap<*const Class, Row> = HashMap::default();
         for (class, instances, bytes) in shapes.into_iter().flatten() {
-            let fresh =
-                || Row { class: class.to_string(), module: crate::text::module_of(class), instances: 0, bytes: 0 };
+            let fresh = || Row {
+                class: class.to_string(),
+                source_name: class.source_name(),
+                module: crate::text::module_of(class),
+                instances: 0,
+                bytes: 0,
+            };
             let row = rows.entry(class).or_insert_with(fresh);
             row.instances += instances;
             row.bytes += bytes;
@@ -48,7 +55,7 @@ impl Histogram {
 impl Display for Histogram {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, " num     #instances         #bytes  class name (module)\n{:-<55}", "")?;
-        for (rank, Row { class, module, instances, bytes }) in (1..).zip(&self.0) {
+        for (rank, Row { class, module, instances, bytes, .. }) in (1..).zip(&self.0) {
             write!(f, "{rank:4}: {instances:13} {bytes:14}  {}", Plain(class))?;
             module.iter().try_for_each(|module| write!(f, " ({})", Plain(module)))?;
             writeln!(f)?;

@@ -1,6 +1,8 @@
 //! The heap as it can be read in a pause: its objects, classes and roots.
 
 mod histogram;
+mod links;
+mod loaders;
 mod object;
 mod roots;
 mod summary;
@@ -9,6 +11,8 @@ use tenure_gc::{Cause, Stopped};
 use tenure_vm::{Class, Field, Thread, vm};
 
 pub(crate) use self::histogram::Histogram;
+pub(crate) use self::links::Links;
+pub(crate) use self::loaders::LoaderShare;
 pub(crate) use self::object::Object;
 pub(crate) use self::roots::{Holder, Roots};
 pub(crate) use self::summary::summary;

@@ -10,7 +10,7 @@ use super::World;
 
 /// An object of the stopped heap, which may be dead.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Object<'w>(ObjRef, PhantomData<&'w ()>);
+pub(crate) struct Object<'w>(pub(super) ObjRef, pub(super) PhantomData<&'w ()>);
 
 impl<'w> World<'w> {
     pub fn object(self, handle: Handle) -> Object<'w> {
@@ -33,7 +33,7 @@ impl<'w> World<'w> {
         unsafe { self.stopped.for_each_root(|root, object| visit(root, Object(object, PhantomData))) }
     }
 
-    pub(super) fn for_each_in_frames(self, record: &ThreadRecord, mut visit: impl FnMut(usize, u16, Object<'w>)) {
+    pub fn for_each_in_frames(self, record: &ThreadRecord, mut visit: impl FnMut(usize, u16, Object<'w>)) {
         record.for_each_frame_reference(self.stopped, |depth, slot, object| {
             visit(depth, slot, Object(object, PhantomData))
         });
@@ -59,12 +59,36 @@ impl<'w> World<'w> {
         unsafe { object.0.slot(field.offset() as usize) }.load().map(|target| Object(target, PhantomData))
     }
 
+    /// The class that `object` stands for, if it is a mirror.
+    pub fn class_behind(self, object: Object<'w>) -> Option<&'static Class> {
+        object
+            .class()
+            .is_boot_class("java/lang/Class")
+            .then(|| self.with_handle(object, |handle| self.viewer.class_behind(handle)))
+    }
+
+    /// The `int` field `name` of `object`, if it has one.
+    pub fn int(self, object: Object<'w>, name: &str) -> Option<i32> {
+        let field = object.field(name).filter(|field| field.descriptor() == "I")?;
+        self.bytes(object)[field.offset() as usize..].first_chunk().copied().map(i32::from_ne_bytes)
+    }
+
+    /// The elements of an array of references that are not null.
+    pub fn elements(self, array: Object<'w>) -> impl Iterator<Item = Object<'w>> {
+        let (links, length) = (super::Links::of(self, array), array.length().unwrap_or(0));
+        (0..length).filter_map(move |index| links.get(array, index + super::Links::FIRST_SLOT)?)
+    }
+
+    fn with_handle<R>(self, object: Object<'w>, work: impl FnOnce(Handle) -> R) -> R {
+        let handle = self.viewer.handle(object.0);
+        let result = work(handle);
+        self.viewer.release(handle);
+        result
+    }
+
     /// The content of a `String`.
     pub fn text(self, string: Object<'w>) -> String {
-        let handle = self.viewer.handle(string.0);
-        let text = self.viewer.string_text(handle);
-        self.viewer.release(handle);
-        text
+        self.with_handle(string, |handle| self.viewer.string_text(handle))
     }
 
     /// What the instance field `name` of `object` refers to, if it has such a field.

@@ -47,6 +47,10 @@ impl Host for Jdk {
         observer().out_of_memory(thread, shortage);
     }
 
+    fn uncaught(&self, thread: &mut Thread, exception: tenure_vm::Handle) {
+        observer().uncaught(thread, exception);
+    }
+
     fn abort_boot(&self, shortage: Shortage) -> ! {
         abort_boot(format_args!("java.lang.OutOfMemoryError: {}", shortage.message()))
     }

@@ -21,6 +21,9 @@ pub(super) const NATIVES: NativeTable = natives! {
 const ELEMENT: &str = "java/lang/StackTraceElement";
 
 fn fill_in(thread: &mut Thread, exception: Handle) -> Java<Handle> {
+    if thread.class_of(exception).is_boot_class("java/lang/OutOfMemoryError") {
+        crate::observer::observer().constructing_out_of_memory(thread);
+    }
     thread.fill_in_stack_trace(exception).map(|()| exception)
 }
 

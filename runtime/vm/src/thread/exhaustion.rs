@@ -3,6 +3,8 @@
 //! Neither runs a constructor. An `OutOfMemoryError` is taken from a small reserve that has room for a stack trace, and
 //! that is topped up whenever the heap has room again. While the reserve is empty, one shared error with no trace serves.
 
+use std::time::{Duration, Instant};
+
 use parking_lot::Mutex;
 use tenure_classfile::Utf8;
 use tenure_gc::{Global, Strength};
@@ -111,9 +113,24 @@ impl Thread {
         self.throw_object(error)
     }
 
+    /// How many frames it had at a recent overflow of its stack, if there has been one.
+    pub fn overflow_depth(&self) -> Option<usize> {
+        self.overflow.map(|(_, depth)| depth)
+    }
+
+    /// The size of each of its two stacks.
+    pub fn stack_size(&self) -> tenure_alloc::Bytes {
+        self.bounds.vm.end - self.bounds.vm.start
+    }
+
     /// Throws `StackOverflowError`.
     #[cold]
     pub fn throw_stack_overflow(&mut self) -> Throw {
+        // A program that catches the error at the top of its stack and tries again must not pay for each count.
+        if self.overflow.is_none_or(|(counted, _)| counted.elapsed() > Duration::from_millis(50)) {
+            let depth = self.frames().count();
+            self.overflow = Some((Instant::now(), depth));
+        }
         self.throw_new(|thread| {
             let error = thread.blank_error(Exception::StackOverflow)?;
             thread.fill_in_stack_trace(error).map(|()| error)

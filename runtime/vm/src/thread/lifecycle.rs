@@ -175,6 +175,7 @@ impl Thread {
                 format!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"\n");
             let _ = std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes());
         }
+        vm().host.uncaught(self, exception);
     }
 
     /// Lets the class library clean up after the thread, and wakes those that are joining it.

@@ -44,6 +44,8 @@ pub struct Thread {
     /// The classes whose supertypes it is loading, to detect a class that is its own supertype.
     pub(crate) defining: Vec<(&'static Loader, Utf8Buf)>,
     exceptions_under_way: u8,
+    /// When its frames were last counted at a stack overflow, and how many there were.
+    overflow: Option<(std::time::Instant, usize)>,
     refilling_errors: bool,
     /// The frames of local references that JNI code has pushed.
     pub local_frames: LocalFrames,
@@ -84,6 +86,7 @@ impl Thread {
             bounds,
             defining: Vec::new(),
             exceptions_under_way: 0,
+            overflow: None,
             refilling_errors: false,
             local_frames: LocalFrames::default(),
         }

@@ -141,15 +141,18 @@ fn cycles(successors: &[Option<usize>]) -> Vec<Vec<usize>> {
 impl Thread {
     /// Takes a snapshot, with `detail` for the threads that are `wanted`.
     pub fn snapshot(&mut self, detail: Detail, wanted: impl Fn(&ThreadRecord) -> bool) -> Snapshot {
-        self.stop_the_world_for("ThreadDump", |viewer, world| {
-            let entry = |record: Arc<ThreadRecord>| {
-                let detail = if wanted(&record) { detail } else { Detail::default() };
-                viewer.look_at(record, detail, world)
-            };
-            let mut threads: Vec<_> = vm().threads().into_iter().filter_map(entry).collect();
-            viewer.find_owners(&mut threads, detail.synchronizers, world);
-            Snapshot { threads }
-        })
+        self.stop_the_world_for("ThreadDump", |viewer, world| viewer.snapshot_of(world, detail, wanted))
+    }
+
+    /// [`snapshot`](Self::snapshot), in a pause that has begun already.
+    pub fn snapshot_of(&self, world: &Stopped<'_>, detail: Detail, wanted: impl Fn(&ThreadRecord) -> bool) -> Snapshot {
+        let entry = |record: Arc<ThreadRecord>| {
+            let detail = if wanted(&record) { detail } else { Detail::default() };
+            self.look_at(record, detail, world)
+        };
+        let mut threads: Vec<_> = vm().threads().into_iter().filter_map(entry).collect();
+        self.find_owners(&mut threads, detail.synchronizers, world);
+        Snapshot { threads }
     }
 
     fn look_at(&self, record: Arc<ThreadRecord>, detail: Detail, world: &Stopped<'_>) -> Option<ThreadSnapshot> {
