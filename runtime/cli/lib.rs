@@ -4,6 +4,7 @@ mod explain;
 pub mod flags;
 mod launch;
 mod stress;
+mod views;
 
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -30,6 +31,7 @@ fn run() -> Result<ExitCode, FlagError> {
     if subcommand.as_deref() == Some("explain") {
         return explain::main(&line.rest[1..]);
     }
+    let view = views::View::take(subcommand.as_deref(), &mut line)?;
     line.add_environment()?;
     let mut options = Options::default();
     options.parse(line.flag_words().chain(line.rest.iter().cloned()))?;
@@ -44,7 +46,10 @@ fn run() -> Result<ExitCode, FlagError> {
             return Ok(ExitCode::FAILURE);
         }
         request => match launch::find_jdk(&options) {
-            Ok(java_home) => match launch::launch(options, &line, java_home)? {},
+            Ok(java_home) => {
+                view.map_or(Ok(()), views::View::open)?;
+                match launch::launch(options, &line, java_home)? {}
+            }
             // The executable has a version, and a use, without a JDK too.
             Err(error) if *request == Some(Request::Task(Task::Version { on_stdout: true })) => {
                 emit(true, concat!("tenure ", env!("CARGO_PKG_VERSION"), "\n"));

@@ -72,5 +72,8 @@ fn a_signal_from_outside_is_reported_and_leaves_nothing_in_the_temporary_folder(
     // Closing its input would race with the report.
     let _input = subject.child.stdin.take();
     assert_eq!(subject.child.wait().unwrap().signal(), Some(libc::SIGABRT));
+    let report =
+        std::fs::read_to_string(subject.folder.path().join(format!("hs_err_pid{}.log", subject.pid()))).unwrap();
+    assert!(report.ends_with("END.\n") && !report.contains("error occurred"), "{report}");
     assert!(!subject.socket().exists() && !subject.counters().exists());
 }

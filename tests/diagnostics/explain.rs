@@ -75,6 +75,19 @@ fn a_leak_in_a_large_heap_is_found_by_its_growth_and_with_no_collection() {
 }
 
 #[test]
+fn a_leak_inside_h2_is_named_by_its_field() {
+    let subject = Running::start_after("CLASSPATH=$CLASSPATH:/usr/share/java/h2.jar", "-Xmx40m Database");
+    assert_has(
+        &subject.tool("tenure explain PID"),
+        &["Possible memory leak: the field org.h2.engine.Session", ".variables holds"],
+    );
+    assert!(
+        kinds(&Running::start_after("CLASSPATH=$CLASSPATH:/usr/share/java/h2.jar", "-Xmx40m Database healthy"))
+            .is_empty()
+    );
+}
+
+#[test]
 fn leaked_loaders_are_named_with_what_pins_them() {
     let pin = "cannot be unloaded because of the static field Leaks.plugins:\n";
     let run = Ended::run("-XX:MaxMetaspaceSize=12m Leaks loader all");
@@ -123,7 +136,7 @@ fn with_no_memory_to_spare_the_histogram_serves() {
 
 #[test]
 fn a_stack_overflow_gets_its_cycle_and_its_depth() {
-    let run = Ended::run("-Xss512k Recursion");
+    let run = Ended::run("-Xint -Xss512k Recursion");
     assert_has(
         &run.stderr,
         &["StackOverflowError", "\ntenure: The stack of 512.0 KiB (-Xss) is full: ", "These 2 calls repeat", "-Xss2m"],

@@ -23,7 +23,8 @@ fn read_dump(path: &Path, class: &str) -> String {
 
 #[test]
 fn the_first_out_of_memory_error_dumps_the_list_and_its_root() {
-    let run = Ended::run(&format!("{SMALL} Fill"));
+    // Compiled code may fail with the array itself in a frame, which is a shorter path.
+    let run = Ended::run(&format!("{SMALL} -Xint Fill"));
     let (name, entries) = (format!("java_pid{}.hprof", run.pid), number_after(&run.stdout, "entries"));
     let file = run.path(&name).metadata().unwrap();
     let lines = format!(

@@ -149,8 +149,13 @@ pub struct Running {
 
 impl Running {
     pub fn start(line: &str) -> Self {
+        Self::start_after("", line)
+    }
+
+    pub fn start_after(prelude: &str, line: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut child = command(folder.path(), "", line).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command(folder.path(), prelude, line).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut running =
             Self { stdout: BufReader::new(child.stdout.take().unwrap()), _watchdog: watchdog(&child), child, folder };
         running.read_until("ready");

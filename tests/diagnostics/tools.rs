@@ -77,6 +77,15 @@ fn jinfo_and_jcmd_describe_the_vm() {
 }
 
 #[test]
+fn compiled_code_is_counted_and_listed() {
+    let subject = Running::start("-Xbatch Window 128");
+    assert_has(&subject.jcmd("Compiler.codelist"), &[" Window.main([Ljava/lang/String;)V [0x"]);
+    assert!(number_after(&subject.jcmd("Compiler.codecache"), "nmethods=") > 0);
+    assert!(number_after(&jstat(&subject, "-compiler")["Compiled"], "") > 0);
+    assert_has(&subject.jcmd("VM.native_memory"), &["Code (reserved="]);
+}
+
+#[test]
 fn every_command_that_help_lists_runs() {
     let subject = Running::start("Subject");
     let help = subject.jcmd("help");

@@ -172,10 +172,17 @@ impl Mutator {
         }
     }
 
+    /// Whether an allocation has left the fast path since the last call. Sampling those favours no size of object.
+    #[inline]
+    pub fn take_refilled(&self) -> bool {
+        self.refilled.take()
+    }
+
     /// Finds `size` bytes, in the old generation if `old`.
     #[cold]
     fn claim(&mut self, size: Bytes, old: bool) -> Result<Address, Exhausted> {
         self.poll();
+        self.refilled.set(self.refilled.get() || !old);
         let old = old || size > self.heap.spaces.largest_young_object;
         loop {
             self.write_back();

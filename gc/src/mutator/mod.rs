@@ -44,6 +44,8 @@ pub struct Mutator {
     heap: Arc<Heap>,
     stack_limit: Cell<usize>,
     critical_depth: Cell<u32>,
+    /// Whether an allocation has needed more than the TLAB held, since that was last asked.
+    refilled: Cell<bool>,
     /// The mean number of opportunities between forced collections, or zero.
     stress: u32,
     random: RefCell<fastrand::Rng>,
@@ -63,6 +65,7 @@ impl Mutator {
             member,
             stack_limit: Cell::new(usize::MAX),
             critical_depth: Cell::new(0),
+            refilled: Cell::new(false),
             stress: heap.settings.stress_gc,
             random,
             heap,

@@ -76,8 +76,23 @@ impl CommandLine {
     /// The word that may name a subcommand. With a class path, or under the name `java`, it is that of a class.
     pub fn subcommand(&self) -> Option<&str> {
         let names_code = |flag: &str| matches!(flag, "-cp" | "-classpath" | "-jar") || flag.starts_with("--class-path");
-        let word = self.rest.first().filter(|word| matches!(word.as_str(), "stress" | "java-home" | "explain"))?;
+        let word = self
+            .rest
+            .first()
+            .filter(|word| matches!(word.as_str(), "stress" | "java-home" | "explain" | "report" | "watch"))?;
         (!self.flags.iter().any(|(flag, _)| names_code(flag)) && java_home::own().is_none()).then_some(word)
+    }
+
+    /// Takes the option `names` of a subcommand, with its value, if that comes next.
+    pub fn take_option(&mut self, names: &[&str]) -> Option<String> {
+        self.rest.get(1).filter(|word| names.contains(&word.as_str()) && self.rest.len() > 2)?;
+        self.rest.drain(1..3).next_back()
+    }
+
+    /// The command line that follows a subcommand which runs a program.
+    pub fn after_subcommand(self) -> Result<Self, FlagError> {
+        let inner = Self::expand(self.rest.into_iter().skip(1))?;
+        Ok(Self { flags: [self.flags, inner.flags].concat(), ..inner })
     }
 
     /// The flags, word by word.

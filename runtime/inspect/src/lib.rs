@@ -18,18 +18,27 @@ mod hprof;
 mod identity;
 pub mod log;
 mod native_memory;
+mod page;
+mod report;
 mod shell;
 mod text;
 mod threads;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use tenure_jdk::Observer;
+use tenure_threads::ThreadOptions;
 use tenure_vm::{Handle, NativeTable, Shortage, Thread, vm};
 
 pub use self::log::LegacyGcLog;
+pub use self::report::report_to;
+pub use self::watch::watch_on;
+
+/// How this crate's own threads are started.
+const THREAD: ThreadOptions = ThreadOptions { stack_size: tenure_alloc::Bytes::mib(1), daemon: true };
 
 static OPTIONS: OnceLock<Options> = OnceLock::new();
 
@@ -83,6 +92,8 @@ impl Observer for Inspector {
             log::collection_ended(record);
         });
         attach::prepare();
+        report::start();
+        watch::start();
         if options().counters {
             counters::start();
         }
@@ -108,6 +119,7 @@ impl Observer for Inspector {
     }
 
     fn exiting(&self) {
+        report::finish();
         remove_files();
         log::finish();
     }

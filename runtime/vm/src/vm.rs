@@ -122,6 +122,7 @@ pub struct Vm {
     pub(crate) monitors: Arc<Monitors>,
     pub(crate) threads: Registry,
     modules_enforced: AtomicBool,
+    pub(crate) allocation_sampler: OnceLock<fn(&Thread, tenure_gc::ObjRef)>,
 }
 
 impl Vm {
@@ -144,6 +145,7 @@ impl Vm {
             monitors: Arc::new(Monitors::new(options.processors)),
             threads: Registry::default(),
             modules_enforced: AtomicBool::new(false),
+            allocation_sampler: OnceLock::new(),
             options,
         };
         VM.set(fresh).map_err(|_| VmError::Exists)?;
@@ -206,6 +208,11 @@ impl Vm {
 
     pub(crate) fn modules_enforced(&self) -> bool {
         self.modules_enforced.load(Relaxed)
+    }
+
+    /// Has `sampler` called with each new object that did not fit in its thread's TLAB. Only the first call counts.
+    pub fn sample_allocations(&self, sampler: fn(&Thread, tenure_gc::ObjRef)) {
+        self.allocation_sampler.get_or_init(|| sampler);
     }
 
     /// How much Metaspace is in use.

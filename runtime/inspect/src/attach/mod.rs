@@ -19,18 +19,16 @@ use std::time::Duration;
 use nix::sys::socket::{getsockopt, sockopt};
 use nix::unistd::{getegid, geteuid};
 use parking_lot::Mutex;
-use tenure_threads::ThreadOptions;
 use tenure_vm::{Thread, vm};
 
 pub use self::client::ask;
 use crate::log::{self, Level, TagSet};
-use crate::options;
+use crate::{THREAD, options};
 
 /// Where the JDK's tools look, whatever `TMPDIR` and `java.io.tmpdir` say.
 pub(crate) const TEMPORARY: &str = "/tmp";
 /// Further clients are told to try again.
 const MOST_CLIENTS: usize = 16;
-const THREAD: ThreadOptions = ThreadOptions { stack_size: tenure_alloc::Bytes::mib(1), daemon: true };
 
 enum State {
     Idle,

@@ -46,6 +46,18 @@ fn survey(thread: &mut Thread) -> Vec<Entry> {
     })
 }
 
+/// For each kind of loader, largest first: its name, how many there are, their classes and their Metaspace.
+pub(crate) fn by_kind(thread: &mut Thread) -> Vec<(String, [usize; 3])> {
+    let mut kinds: HashMap<String, [usize; 3]> = HashMap::default();
+    for entry in survey(thread) {
+        let [loaders, classes, bytes] = kinds.entry(entry.class).or_default();
+        (*loaders, *classes, *bytes) = (*loaders + 1, *classes + entry.classes.len(), *bytes + entry.capacity.0);
+    }
+    let mut kinds: Vec<_> = kinds.into_iter().collect();
+    kinds.sort_by_key(|(_, [.., bytes])| std::cmp::Reverse(*bytes));
+    kinds
+}
+
 /// The text of `VM.classloader_stats`.
 pub(super) fn statistics(thread: &mut Thread) -> String {
     let entries = survey(thread);

@@ -2,7 +2,7 @@
 
 pub(crate) mod actions;
 mod arguments;
-mod loaders;
+pub(crate) mod loaders;
 mod table;
 
 use tenure_vm::Thread;

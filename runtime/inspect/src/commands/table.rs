@@ -25,6 +25,8 @@ macro_rules! commands {
 }
 
 commands! {
+    "Compiler.codecache" LOW "Show how full the code cache is." [] => |_, _| Ok(actions::code_cache());
+    "Compiler.codelist" LOW "List the compiled code." [] => |_, _| Ok(actions::code_list());
     "GC.class_histogram" WALK "Count the objects of each class." [
         Switch "-all" "Count dead objects too, with no collection first."
         Named "-parallel" "Ignored."
@@ -60,7 +62,7 @@ commands! {
     "VM.explain" WALK "Say what is wrong, as `tenure explain` does." [
         Switch "-json" "Print JSON."
     ] => |thread, given| {
-        let explanation = crate::explain::Explanation::of(thread);
+        let explanation = crate::explain::Explanation::of(thread, None);
         Ok(if given.is_on("-json") { format!("{:#}\n", explanation.to_json()) } else { explanation.to_string() })
     };
     "VM.flags" LOW "Show the settings that do not have their defaults." [

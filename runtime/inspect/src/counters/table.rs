@@ -129,7 +129,7 @@ pub(super) fn changing(sink: Sink<'_>) {
         .map(|cause| cause.map_or("No GC".into(), |it| it.to_string()));
     let ((loaded, unloaded), threads, freed) =
         (vm().class_counts(), vm().thread_group().counts(), vm().metaspace_freed());
-    let live = vm().threads().len();
+    let (live, code) = (vm().threads().len(), vm().code_cache_usage().unwrap_or_default());
     counters! { sink:
         "sun.os.hrt.ticks" = ticks(tenure_jdk::uptime());
         "sun.gc.cause" = Value::Text(&cause);
@@ -144,6 +144,9 @@ pub(super) fn changing(sink: Sink<'_>) {
         "java.cls.unloadedClasses" = events(unloaded);
         "sun.cls.loadedBytes" = bytes(metaspace.used + freed);
         "sun.cls.unloadedBytes" = bytes(freed);
+        "java.ci.totalTime" = ticks(code.compile_time);
+        "sun.ci.totalCompiles" = events(code.compiled);
+        "sun.ci.nmethodCodeSize" = bytes(Bytes(code.used));
         "java.threads.live" = plain(live as u64);
         "java.threads.daemon" = plain(live.saturating_sub(threads.live - threads.daemons) as u64);
         "java.threads.livePeak" = plain(vm().peak_threads() as u64);

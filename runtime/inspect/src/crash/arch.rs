@@ -1,4 +1,4 @@
-//! The registers of an interrupted thread.
+//! The registers of an interrupted thread, and moving to another stack.
 
 /// Each register with its name.
 #[cfg(target_arch = "x86_64")]
@@ -13,4 +13,29 @@ pub(super) fn registers(context: &libc::ucontext_t) -> (usize, Registers) {
     ];
     let values = &context.uc_mcontext.gregs;
     (values[libc::REG_RIP as usize] as usize, std::array::from_fn(|index| (NAMES[index], values[index] as u64)))
+}
+
+/// Calls `function` with `argument` on the stack that ends at `top`. An unwinder can follow the call back.
+///
+/// # Safety
+/// `top` is the aligned end of writable memory that serves nothing else.
+#[cfg(target_arch = "x86_64")]
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn call_on_stack<T>(
+    argument: &mut T,
+    function: extern "C" fn(&mut T) -> !,
+    top: usize,
+) -> ! {
+    std::arch::naked_asm!(
+        ".cfi_startproc",
+        "push rbp",
+        ".cfi_def_cfa_offset 16",
+        ".cfi_offset rbp, -16",
+        "mov rbp, rsp",
+        ".cfi_def_cfa_register rbp",
+        "mov rsp, rdx",
+        "call rsi",
+        "ud2",
+        ".cfi_endproc",
+    )
 }

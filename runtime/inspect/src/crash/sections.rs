@@ -25,7 +25,7 @@ pub(super) const THREAD: [(&str, ThreadSection); 5] = [
 ];
 
 /// The sections about the process.
-pub(super) const PROCESS: [(&str, ProcessSection); 7] = [
+pub(super) const PROCESS: [(&str, ProcessSection); 8] = [
     ("Command line", identity::command_line),
     ("Flags", || identity::changed_flags() + "\n"),
     ("Time", || {
@@ -37,6 +37,7 @@ pub(super) const PROCESS: [(&str, ProcessSection); 7] = [
     }),
     ("Last collections", last_collections),
     ("Heap", heap::summary),
+    ("Code cache", crate::commands::actions::code_cache),
     ("Memory", || {
         native_memory::Request { scale: Scale::KB, detail: false, compare: false }
             .report()

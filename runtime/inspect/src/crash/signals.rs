@@ -9,6 +9,7 @@ use super::arch::{self, Registers};
 
 const FATAL: [Signal; 6] =
     [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGILL, Signal::SIGFPE, Signal::SIGTRAP, Signal::SIGABRT];
+const REPORT_STACK: usize = 4 << 20;
 /// The seconds that a report may take.
 const PATIENCE: u32 = 30;
 
@@ -41,10 +42,19 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
         let source = if info.si_code > 0 { info.si_addr() as usize } else { info.si_pid() as usize };
         (info.si_code, source, arch::registers(&*context.cast()))
     };
+    let mut fault = Some(Fault { signal, code, source, pc, registers });
+    // A signal stack has only a few KiB to spare. This one is never unmapped, since nothing returns.
+    match memmap2::MmapMut::map_anon(REPORT_STACK) {
+        // SAFETY: the memory is fresh, and ends on a page.
+        Ok(mut stack) => unsafe { arch::call_on_stack(&mut fault, report, stack.as_mut_ptr_range().end as usize) },
+        Err(_) => report(&mut fault),
+    }
+}
+
+extern "C" fn report(fault: &mut Option<Fault>) -> ! {
+    let (signal, pc) = fault.as_ref().map_or((0, 0), |fault| (fault.signal, fault.pc));
     let name = Signal::try_from(signal).map_or("signal", Signal::as_str);
-    super::report(Some(Fault { signal, code, source, pc, registers }), || {
-        format!("{name} ({signal:#x}) at pc={pc:#018x}")
-    })
+    super::report(fault.take(), || format!("{name} ({signal:#x}) at pc={pc:#018x}"))
 }
 
 pub(super) fn start_watchdog() {

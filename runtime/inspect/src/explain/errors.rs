@@ -48,6 +48,7 @@ struct Analysis {
     is_told: bool,
 }
 
+static FIRST_OVERFLOW: std::sync::OnceLock<Finding> = std::sync::OnceLock::new();
 static ANALYSES: Mutex<Vec<Analysis>> = Mutex::new(Vec::new());
 
 pub(crate) fn out_of_memory(thread: &mut Thread, shortage: Shortage) {
@@ -210,6 +211,11 @@ pub(crate) fn print_for(message: &str) {
     tell(&finding);
 }
 
+/// What has been found at errors so far, whether or not they were caught.
+pub(crate) fn findings() -> Vec<Finding> {
+    ANALYSES.lock().iter().map(|analysis| analysis.finding.clone()).chain(FIRST_OVERFLOW.get().cloned()).collect()
+}
+
 fn tell(finding: &Finding) {
     tenure_jdk::complain(format_args!("\ntenure: {finding}"));
 }
@@ -229,6 +235,7 @@ pub(crate) fn uncaught(thread: &mut Thread, exception: Handle) {
         let message = thread.exception_message(error).unwrap_or_default();
         thread.blocking(|| print_for(&message));
     } else if let Some(finding) = overflow::explain(thread, error) {
+        FIRST_OVERFLOW.get_or_init(|| finding.clone());
         thread.blocking(|| tell(&finding));
     }
 }

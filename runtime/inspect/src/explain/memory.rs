@@ -28,7 +28,7 @@ pub(crate) fn max_heap() -> usize {
     vm().heap().settings().max_heap.0
 }
 
-pub(super) fn max_direct() -> usize {
+pub(crate) fn max_direct() -> usize {
     let option = tenure_jdk::vm_options().into_iter().find(|option| option.name == "MaxDirectMemorySize");
     option.and_then(|option| option.value.parse().ok()).unwrap_or_else(max_heap)
 }

@@ -14,6 +14,7 @@ use std::fmt::{self, Display};
 use serde_json::{Value, json};
 use tenure_vm::{Detail, Thread};
 
+pub(crate) use self::memory::{max_direct, own_frame};
 use self::retainers::Retainer;
 use crate::graph::{Budget, Graph};
 use crate::heap::{self, Histogram};
@@ -32,6 +33,16 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
+    /// Whether this is about an area that ran out, and `other` only suspects that area.
+    pub fn covers(&self, other: &Self) -> bool {
+        matches!(
+            (self.kind, other.kind),
+            ("heap-exhausted", "heap-leak" | "heap-too-small")
+                | ("direct-memory-exhausted", "direct-memory-leak")
+                | ("metaspace-exhausted", "class-loader-leak")
+        )
+    }
+
     pub fn to_json(&self) -> Value {
         json!({ "kind": self.kind, "title": self.title, "details": self.details, "advice": self.advice })
     }
@@ -56,8 +67,8 @@ pub(crate) struct Explanation {
 
 impl Explanation {
     /// Stops the world while it looks, and collects nothing.
-    pub fn of(thread: &mut Thread) -> Self {
-        let budget = Budget::of_free_memory(None);
+    pub fn of(thread: &mut Thread, deadline: Option<std::time::Instant>) -> Self {
+        let budget = Budget::of_free_memory(deadline);
         heap::inspect(thread, "Explain", None, |world| {
             let snapshot =
                 world.viewer.snapshot_of(world.stopped, Detail { frames: 64, ..Detail::default() }, |_| true);

@@ -1,8 +1,9 @@
 //! How much time and memory an analysis may take.
 
 use std::fmt::{self, Display};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use nix::time::ClockId;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tenure_vm::vm;
 
@@ -26,12 +27,22 @@ impl Display for Exceeded {
 pub(crate) struct Budget {
     pub bytes: usize,
     pub deadline: Option<Instant>,
+    /// The reading of this thread's processor clock before which the deadline does not count.
+    pub grace: Duration,
+}
+
+/// On a busy machine the deadline can pass before any work is done, so an analysis always gets this much processor time.
+const GRACE: Duration = Duration::from_millis(200);
+
+fn processor_time() -> Duration {
+    ClockId::CLOCK_THREAD_CPUTIME_ID.now().map_or(Duration::MAX, Duration::from)
 }
 
 impl Budget {
     /// Most of the memory that the machine, the container and `-XX:MaxRAM` leave free.
     pub fn of_free_memory(deadline: Option<Instant>) -> Self {
-        let Ok(mut system) = System::new() else { return Self { bytes: 0, deadline } };
+        let grace = processor_time().saturating_add(GRACE);
+        let Ok(mut system) = System::new() else { return Self { bytes: 0, deadline, grace } };
         let pid = sysinfo::Pid::from_u32(std::process::id());
         system.refresh_memory();
         system.refresh_processes_specifics(
@@ -49,7 +60,7 @@ impl Budget {
             .zip(process)
             .map(|(most, process)| (most.0 as u64).saturating_sub(process.memory()));
         let free = [in_container, in_max_ram].into_iter().flatten().fold(system.available_memory(), u64::min);
-        Self { bytes: free as usize / 4 * 3, deadline }
+        Self { bytes: free as usize / 4 * 3, deadline, grace }
     }
 
     pub fn less(self, bytes: usize) -> Self {
@@ -60,7 +71,7 @@ impl Budget {
     pub fn check(self, bytes: usize) -> Result<(), Exceeded> {
         match self.deadline {
             _ if bytes > self.bytes => Err(Exceeded::Memory),
-            Some(deadline) if Instant::now() > deadline => Err(Exceeded::Time),
+            Some(deadline) if Instant::now() > deadline && processor_time() >= self.grace => Err(Exceeded::Time),
             _ => Ok(()),
         }
     }

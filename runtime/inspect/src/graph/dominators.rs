@@ -166,7 +166,7 @@ impl Forest {
 mod tests {
     use super::*;
 
-    const UNLIMITED: Budget = Budget { bytes: usize::MAX, deadline: None };
+    const UNLIMITED: Budget = Budget { bytes: usize::MAX, deadline: None, grace: std::time::Duration::ZERO };
 
     impl Digraph for Vec<Vec<usize>> {
         type Node = usize;
@@ -227,7 +227,7 @@ mod tests {
         let run = |budget| Dominators::of(&graph, [0, 2 * LENGTH].into_iter(), budget);
         let tree = run(UNLIMITED).unwrap();
         assert_eq!(tree.numbers().filter(|&number| tree.parent(number) == 0).count(), LENGTH + 2);
-        assert_eq!(run(Budget { bytes: 4 << 20, deadline: None }).err(), Some(Exceeded::Memory));
+        assert_eq!(run(Budget { bytes: 4 << 20, ..UNLIMITED }).err(), Some(Exceeded::Memory));
         assert_eq!(run(Budget { deadline: Some(std::time::Instant::now()), ..UNLIMITED }).err(), Some(Exceeded::Time));
     }
 }

@@ -134,6 +134,7 @@ pub(super) fn pieces() -> io::Result<Vec<Piece>> {
     for mapping in &mappings {
         let unclaimed = match mapping.name {
             "[stack]" => Area::Thread,
+            name if name.starts_with("/memfd:tenure-code-cache") => Area::Code,
             name if !name.starts_with('/') => Area::Other,
             name if image.as_os_str() == name => Area::Image,
             name if libraries.contains(name) => Area::Libraries,

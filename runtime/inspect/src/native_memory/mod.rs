@@ -138,6 +138,7 @@ impl Request {
                 show("used", vm().metaspace_usage().used.0),
             ],
             Area::Thread => vec![format!("thread #{}", vm().thread_group().counts().live)],
+            Area::Code => Vec::from_iter(vm().code_cache_usage().map(|usage| show("used", usage.used))),
             Area::Other => {
                 let malloc = c_heap::usage()
                     .map(|[used, free]| format!("malloc: {}, {}", show("in use", used), show("free but kept", free)));

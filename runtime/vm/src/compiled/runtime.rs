@@ -297,6 +297,7 @@ fn allocate(
     thread.record().stack.set_exit(exit);
     thread.unload_dead_classes();
     let Ok(object) = attempt(thread) else { return deoptimize(thread, caller_of(thread, exit), 0) };
+    thread.sample_allocation(object);
     // Compiled code fills a new object with no barrier.
     thread.mutator().remember_all(object);
     thread.registers.arguments[0].write(object.address().0 as u64);

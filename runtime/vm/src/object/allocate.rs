@@ -58,8 +58,16 @@ pub(crate) fn try_clone(mutator: &Mutator, original: ObjRef) -> Option<ObjRef> {
 }
 
 impl Thread {
+    /// Shows a new object to the [sampler](crate::Vm::sample_allocations), if there is one and the object took a refill.
+    #[inline]
+    pub(crate) fn sample_allocation(&self, object: ObjRef) {
+        if let Some(sampler) = self.mutator().take_refilled().then(|| crate::vm().allocation_sampler.get()).flatten() {
+            sampler(self, object);
+        }
+    }
+
     pub(super) fn root_new(&mut self, outcome: Result<ObjRef, Exhausted>) -> Java<Handle> {
-        let object = outcome.map(|object| self.handle(object));
+        let object = outcome.inspect(|&object| self.sample_allocation(object)).map(|object| self.handle(object));
         self.unload_dead_classes();
         object.map_err(|Exhausted| self.throw_out_of_memory(Shortage::Heap))
     }
