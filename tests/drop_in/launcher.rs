@@ -50,6 +50,8 @@ fn flags_reach_the_class_library() {
     expect(&[
         ("-jar app.jar opens", "false"),
         ("--add-opens java.base/java.lang=ALL-UNNAMED -jar app.jar opens", "true"),
+        ("-XX:AutoBoxCacheMax=1000 -jar app.jar boxes", "true"),
+        ("-XX:-ShowCodeDetailsInExceptionMessages -jar app.jar null", "null"),
         ("-ea -da:demo.Edition -jar app.jar asserts", "true false false"),
         ("-esa -ea:demo... -jar app.jar asserts", "true true true"),
         ("-Xbootclasspath/a:absent:boot.jar -jar app.jar home extra.Extra", "boot null extra"),

@@ -16,6 +16,8 @@ flags! {
         IgnoreUnrecognizedVMOptions => ignore_unrecognized: bool = false;
         /// Check the arguments of each JNI call, and stop at the first misuse.
         CheckJNICalls => check_jni: bool = false;
+        /// Say in a `NullPointerException`'s message what was null.
+        ShowCodeDetailsInExceptionMessages => describe_nulls: bool = true;
         /// Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, so that they run no shutdown hooks.
         ReduceSignalUsage => reduce_signal_usage: bool = false;
     } also {
@@ -38,6 +40,9 @@ flags! {
         "--dry-run" => Apply(|options, _| options.change(|options| options.dry_run = true));
         /// Take later arguments that start with `@` as they are, and not as the names of argument files.
         "--disable-@files" => Ignore;
+        /// The largest `int` whose `Integer` is cached.
+        "-XX:AutoBoxCacheMax=<n>"
+            => Apply(|options, given| options.define(&format!("java.lang.Integer.IntegerCache.high={}", given.value)));
         /// Sets `CheckJNICalls`.
         "-Xcheck:jni" => Apply(|options, _| options.change(|options| options.settings.check_jni = true));
         /// Sets `ReduceSignalUsage`.
@@ -302,6 +307,20 @@ flags! {
         /// There is one compiler, with one thread.
         "-XX:TieredStopAtLevel=<n>" | "-XX:±TieredCompilation" | "-XX:CICompilerCount=<n>"
             | "-XX:InitialCodeCacheSize=<size>" | "-XX:±UseCodeCacheFlushing" | "-XX:±SegmentedCodeCache" => Ignore;
+        /// These tune the insides of HotSpot's collectors.
+        "-XX:G1RSetUpdatingPauseTimePercent=<n>" | "-XX:G1NewSizePercent=<n>" | "-XX:G1MaxNewSizePercent=<n>"
+            | "-XX:G1HeapWastePercent=<n>" | "-XX:G1MixedGCCountTarget=<n>" | "-XX:G1MixedGCLiveThresholdPercent=<n>"
+            | "-XX:G1PeriodicGCInterval=<n>" | "-XX:GCLockerRetryAllocationCount=<n>" | "-XX:±UseGCOverheadLimit"
+            | "-XX:±UseDynamicNumberOfGCThreads" | "-XX:±UseCondCardMark" | "-XX:±ScavengeBeforeFullGC"
+            | "-XX:MinMetaspaceFreeRatio=<n>" | "-XX:MaxMetaspaceFreeRatio=<n>" | "-XX:StringTableSize=<n>" => Ignore;
+        /// These tune HotSpot's compilers.
+        "-XX:MaxInlineLevel=<n>" | "-XX:MaxInlineSize=<n>" | "-XX:FreqInlineSize=<n>"
+            | "-XX:CompileCommand=<command>" | "-XX:CompileCommandFile=<path>"
+            | "-XX:PerMethodRecompilationCutoff=<n>"
+            | "-XX:PerBytecodeRecompilationCutoff=<n>" | "-XX:±OptimizeStringConcat"
+            | "-XX:±UseAESCTRIntrinsics" | "-XX:±DebugNonSafepoints" | "-XX:±PreserveFramePointer" => Ignore;
+        /// There is no archive of shared classes, no splash screen and no thread priority.
+        "-XX:SharedArchiveFile=<path>" | "-splash:<image>" | "-XX:ThreadPriorityPolicy=<n>" => Ignore;
         /// No flag is locked.
         "-XX:±UnlockExperimentalVMOptions" | "-XX:±UnlockDiagnosticVMOptions" => Ignore;
         /// Native memory is always accounted for.
@@ -324,9 +343,13 @@ flags! {
         /// Removed in JDK 9. Its replacement is `-Xlog:gc+age=trace`.
         "-XX:±PrintTenuringDistribution" => Refuse;
         /// Removed in JDK 9. Its replacement is the `filecount` and `filesize` options of `-Xlog`.
-        "-XX:±UseGCLogFileRotation" => Refuse;
+        "-XX:±UseGCLogFileRotation" | "-XX:NumberOfGCLogFiles=<n>" | "-XX:GCLogFileSize=<size>" => Refuse;
         /// Removed in JDK 14. Leave it out: the default collector replaces it, and unloads classes.
-        "-XX:±UseConcMarkSweepGC" | "-XX:±CMSClassUnloadingEnabled" => Refuse;
+        "-XX:±UseConcMarkSweepGC" | "-XX:±CMSClassUnloadingEnabled" | "-XX:±UseParNewGC"
+            | "-XX:±CMSParallelRemarkEnabled" | "-XX:CMSInitiatingOccupancyFraction=<n>"
+            | "-XX:±UseCMSInitiatingOccupancyOnly" => Refuse;
+        /// Removed in JDK 9. Its replacement is `-Xlog:safepoint`.
+        "-XX:±PrintGCApplicationStoppedTime" => Refuse;
         /// Removed in JDK 11. Its replacement is `-XX:+UseContainerSupport`, which is on by default.
         "-XX:±UseCGroupMemoryLimitForHeap" => Refuse;
     }

@@ -80,6 +80,7 @@ pub fn launch(mut options: Options, line: &CommandLine, java_home: PathBuf) -> R
         assertions: options.assertions,
         disable_explicit_gc: options.settings.disable_explicit_gc,
         use_container_support: options.settings.use_container_support,
+        describe_nulls: options.settings.describe_nulls,
         check_jni: options.settings.check_jni,
         reduce_signal_usage: options.settings.reduce_signal_usage,
         vm_arguments: vm_arguments.iter().map(|argument| text::restore(argument)).collect(),

@@ -25,6 +25,8 @@ pub struct Settings {
     pub disable_explicit_gc: bool,
     /// Whether the class library may read the control group's limits.
     pub use_container_support: bool,
+    /// Whether the message of a `NullPointerException` says what was null.
+    pub describe_nulls: bool,
     /// Whether each JNI call checks its arguments.
     pub check_jni: bool,
     /// Whether the signals that start a shutdown are left alone.

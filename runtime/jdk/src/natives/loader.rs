@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::slice;
 
 use tenure_classfile::Utf8;
+use tenure_vm::known::STRING;
 use tenure_vm::{
     Class, Definition, Exception, Handle, HiddenOptions, Java, KnownField, Loader, NativeTable, Thread, natives, vm,
 };
 
-use super::{internal_name, nothing, string_array};
+use super::{internal_name, nothing};
 
 pub(super) const NATIVES: NativeTable = natives! {
     "java/lang/ClassLoader" {
@@ -124,20 +125,29 @@ fn find_loaded_class(thread: &mut Thread, loader: Handle, name: Option<Handle>) 
     Ok(name.and_then(|name| loader.find(&internal_name(thread, name))))
 }
 
-/// The packages in which the boot loader has defined a class.
+/// Where the boot loader has read `class` from. One that was made at run time is from nowhere.
+fn boot_location(class: &Class) -> Option<String> {
+    match class.module().name() {
+        Some(_) => class.module().location().map(str::to_owned),
+        None => Some(vm().appended_location(class.name())?.display().to_string()),
+    }
+}
+
+/// The packages from which the boot loader has read a class.
 fn boot_packages(thread: &mut Thread) -> Java<Handle> {
-    let classes = vm().boot_loader().group().classes();
-    let names: BTreeSet<_> =
-        classes.iter().map(|class| class.package().name()).filter(|name| !name.is_empty()).collect();
-    string_array(thread, &names.into_iter().map(|name| Utf8::new(name).to_string()).collect::<Vec<_>>())
+    let mut names = BTreeSet::new();
+    for class in vm().boot_loader().group().classes() {
+        let name = class.package().name();
+        if !name.is_empty() && !names.contains(name) && boot_location(class).is_some() {
+            names.insert(name);
+        }
+    }
+    thread.collect_array(&STRING, names, |thread, name| thread.new_string_utf8(Utf8::new(name)).map(Some))
 }
 
 fn boot_package_location(thread: &mut Thread, name: Handle) -> Java<Option<Handle>> {
     let (name, classes) = (thread.string_utf8(name), vm().boot_loader().group().classes());
-    let member = classes.into_iter().find(|class| class.package().name() == name.as_bytes());
-    let location = member.and_then(|class| match class.module().name() {
-        Some(module) => Some(format!("jrt:/{module}")),
-        None => Some(vm().appended_location(class.element().name())?.display().to_string()),
-    });
+    let location =
+        classes.into_iter().filter(|class| class.package().name() == name.as_bytes()).find_map(boot_location);
     location.map(|location| thread.new_string(&location)).transpose()
 }

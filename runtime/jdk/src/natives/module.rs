@@ -23,7 +23,7 @@ fn define(
     object: Handle,
     open: bool,
     version: Option<Handle>,
-    _location: Option<Handle>,
+    location: Option<Handle>,
     packages: Option<Handle>,
 ) -> Java<()> {
     static NAME: ObjectField = KnownField::new("java/lang/Module", "name");
@@ -46,6 +46,7 @@ fn define(
         thread.throw(Exception::IllegalState, message)
     })?;
     let version = version.map(|version| thread.string_text(version));
+    location.inspect(|&location| module.set_location(thread.string_text(location)));
     module.attach(thread, object, open, version);
     Ok(())
 }

@@ -106,13 +106,14 @@ pub(super) fn of_threads(thread: &mut Thread, targets: Handle) -> Java<Handle> {
 
 fn null_pointer_message(thread: &mut Thread, exception: Handle) -> Java<Option<Handle>> {
     let trace = thread.backtrace(exception);
-    let message = trace.frames.first().filter(|_| !trace.hidden_top).and_then(|frame| {
-        tenure_classfile::null_pointer_message(
-            frame.method.class().constants(),
-            frame.method.member(),
-            &frame.method.code()?,
-            frame.bci?,
-        )
-    });
+    let message =
+        trace.frames.first().filter(|_| crate::settings().describe_nulls && !trace.hidden_top).and_then(|frame| {
+            tenure_classfile::null_pointer_message(
+                frame.method.class().constants(),
+                frame.method.member(),
+                &frame.method.code()?,
+                frame.bci?,
+            )
+        });
     message.map(|message| thread.new_string(&message)).transpose()
 }

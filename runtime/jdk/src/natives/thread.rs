@@ -27,7 +27,8 @@ pub(super) const NATIVES: NativeTable = natives! {
         "setPriority0" "(I)V" => nothing,
         "stop0" "(Ljava/lang/Object;)V" => stop,
         "suspend0" "()V" => refuse_control,
-        "resume0" "()V" => refuse_control,
+        // No thread is ever suspended.
+        "resume0" "()V" => nothing,
     }
 };
 
@@ -86,5 +87,8 @@ fn stop(thread: &mut Thread, target: Handle, exception: Handle) -> Java<()> {
 }
 
 fn refuse_control(thread: &mut Thread) -> Java<()> {
-    Err(thread.throw(Exception::UnsupportedOperation, "tenure does not support Thread.stop, suspend or resume"))
+    Err(thread.throw(
+        Exception::UnsupportedOperation,
+        "tenure does not support Thread.suspend, or Thread.stop on another thread",
+    ))
 }

@@ -73,6 +73,7 @@ pub struct Module {
     pub(super) loader: OnceRef<Loader>,
     open: AtomicBool,
     version: OnceLock<Option<String>>,
+    location: OnceLock<String>,
     object: OnceLock<Global>,
     reads: AudienceSet,
 }
@@ -85,6 +86,7 @@ impl Module {
             name,
             loader: OnceRef::new(),
             version: OnceLock::new(),
+            location: OnceLock::new(),
             object: OnceLock::new(),
             reads: AudienceSet::default(),
         })
@@ -122,6 +124,16 @@ impl Module {
     /// Its version, if its descriptor has one.
     pub fn version(&self) -> Option<&str> {
         self.version.get()?.as_deref()
+    }
+
+    /// The URI of its content. A module that was made at run time, such as that of a proxy, has none.
+    pub fn location(&self) -> Option<&str> {
+        self.location.get().map(String::as_str)
+    }
+
+    /// Gives it its [`location`](Self::location).
+    pub fn set_location(&self, location: String) {
+        self.location.get_or_init(|| location);
     }
 
     /// The loader that it is defined to.

@@ -22,6 +22,14 @@ public class Main {
             case "opens" -> System.out.println(String.class.getDeclaredField("value").trySetAccessible());
             case "asserts" -> System.out.println(Main.class.desiredAssertionStatus() + " "
                     + Edition.class.desiredAssertionStatus() + " " + List.class.desiredAssertionStatus());
+            case "boxes" -> System.out.println(Integer.valueOf(1000) == Integer.valueOf(1000));
+            case "null" -> {
+                try {
+                    System.getProperty("absent").length();
+                } catch (NullPointerException thrown) {
+                    System.out.println(thrown.getMessage());
+                }
+            }
             case "child" -> {
                 String java = System.getProperty("java.home") + "/bin/java";
                 System.exit(new ProcessBuilder(java, "-jar", "app.jar", "property", "java.vm.vendor")
