@@ -3,11 +3,17 @@
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tenure_alloc::{Bytes, page_size};
 
-/// The machine's memory, or the control group's limit if that is lower and `in_container` is set.
+/// The least of the machine's memory, the limit on addresses, and the control group's limit if `in_container` is set.
 pub fn memory(in_container: bool) -> Bytes {
     // SAFETY: `sysconf` has no preconditions.
     let physical = page_size() * unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize;
-    in_container.then(memory_limit).flatten().map_or(physical, |limit| limit.min(physical))
+    in_container.then(memory_limit).flatten().into_iter().chain(address_limit()).fold(physical, Bytes::min)
+}
+
+fn address_limit() -> Option<Bytes> {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the pointer is to an `rlimit`.
+    (unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) } == 0).then_some(Bytes(limit.rlim_cur as usize))
 }
 
 fn memory_limit() -> Option<Bytes> {

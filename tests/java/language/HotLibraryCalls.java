@@ -63,5 +63,8 @@ public class HotLibraryCalls {
             garbage = new int[10];
         }
         System.out.println(weak.get() == null ? "cleared" : "never cleared");
+        weak = new WeakReference<>(new int[1]);
+        for (rounds = 0; rounds < 100_000_000 && weak.get() != null; rounds++) garbage = garbage.clone();
+        System.out.println(weak.get() == null ? "cleared" : "never cleared");
     }
 }

@@ -44,7 +44,7 @@ impl Lowering<'_, '_> {
 
         let (start, slow) = (self.bits(self.top()), self.new_block(true));
         let bytes = size.map_or_else(|variable| variable, |constant| self.word(constant));
-        let (next, end) = (self.ins().iadd(start, bytes), self.load(Kind::Long, self.thread, END));
+        let (next, end) = (self.ins().iadd(start, bytes), self.load_own(Kind::Long, END));
         let is_full = self.ins().icmp(IntCC::UnsignedGreaterThan, next, end);
         self.divert_if(is_full, slow);
         if size.is_err() {

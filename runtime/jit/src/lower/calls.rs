@@ -101,7 +101,7 @@ impl Lowering<'_, '_> {
     pub(super) fn parameter(&mut self, position: usize, kind: Kind) -> clif::Value {
         match position {
             ..REGISTER_ARGUMENTS => self.reinterpret(type_of(kind), self.incoming(position + 1)),
-            _ => self.load(kind, self.thread, ARGUMENTS + position * 8),
+            _ => self.load_own(kind, ARGUMENTS + position * 8),
         }
     }
 
@@ -119,7 +119,7 @@ impl Lowering<'_, '_> {
     /// A call that keeps no register, or that never returns.
     pub(super) fn call(&mut self, call: Value) {
         let (graph, state, live) = (self.graph, self.state_of(call), std::mem::take(&mut self.live));
-        let (instruction, thread) = (&graph[call], self.thread);
+        let (instruction, thread) = (&graph[call], self.thread());
         let mut passed: Vec<_> = instruction.arguments.iter().map(|&argument| self.passed(argument)).collect();
         // Those that stay out of the registers, by their place among the arguments.
         let (first, skipped) = match instruction.op {
@@ -141,7 +141,8 @@ impl Lowering<'_, '_> {
                 .itself
                 .is_some_and(|method| graph.constant(instruction.arguments[0]) == Some(Id(method).address())) =>
             {
-                passed[0] = self.word(0);
+                // The code does not read the address of its method, and this is the cheapest word to pass.
+                passed[0] = thread;
                 self.call_near(Callee::Itself, &passed)
             }
             _ => {
@@ -166,13 +167,14 @@ impl Lowering<'_, '_> {
         let mut offset = ARGUMENTS;
         for &argument in arguments {
             let (kind, bits) = (self.kind(argument), self.bits(argument));
-            self.store(kind, bits, self.thread, offset);
+            let thread = self.thread();
+            self.store(kind, bits, thread, offset);
             offset += usize::from(kind.slots()) * 4;
         }
         // It may allocate, after which an exit must not write the old bump pointer back.
         self.evict(self.top());
         self.exit = None;
-        let arguments = [self.thread, self.word(address)];
+        let arguments = [self.thread(), self.word(address)];
         let accepted = self.ask_routine(Routine::Intrinsic, &arguments);
         self.ins().uextend(I32, accepted)
     }

@@ -15,7 +15,7 @@ impl Lowering<'_, '_> {
     pub(super) fn lock(&mut self, instruction: Value) {
         let (enters, object) = (self.graph[instruction].op == Op::Lock, self.graph[instruction].arguments[0]);
         let (bits, address, slow) = (self.bits(object), self.address(object), self.new_block(true));
-        let stack = self.load(Kind::Long, self.thread, LOCK_STACK);
+        let stack = self.load_own(Kind::Long, LOCK_STACK);
         let (depth, record) = (self.load(Kind::Long, stack, DEPTH), self.ins().bor_imm_u(bits, OUTERMOST as i64));
         let limit = if enters { self.load(Kind::Long, stack, CAPACITY) } else { self.word(0) };
         let is_at_limit = self.ins().icmp(IntCC::Equal, depth, limit);

@@ -50,7 +50,7 @@ impl Lowering<'_, '_> {
                 self.class_at(object)
             }
             Op::OwnThread => {
-                let root = self.load(Kind::Long, self.thread, OWN_OBJECT);
+                let root = self.load_own(Kind::Long, OWN_OBJECT);
                 self.load(Kind::Reference, root, 0)
             }
             Op::Lookup(selector) => self.look_up(selector, arguments[0]),

@@ -102,7 +102,6 @@ struct Lowering<'a, 'o> {
     cursor: FuncCursor<'a>,
     /// Whether the current block seldom runs.
     is_cold: bool,
-    thread: clif::Value,
     frame: clif::StackSlot,
     slots: Slots,
     /// By value, and last for the TLAB's bump pointer.
@@ -178,7 +177,7 @@ impl<'a, 'o> Lowering<'a, 'o> {
             function.dfg.append_block_param(entry, parameter.value_type);
         }
         function.layout.append_block(entry);
-        let mut cursor = FuncCursor::new(function).at_bottom(entry);
+        let cursor = FuncCursor::new(function).at_bottom(entry);
         let mut is_dereferenced = vec![false; graph.instructions.len()];
         for instruction in graph.placed() {
             if let Op::Load(_) | Op::Store(_) | Op::Atomic(..) | Op::Length | Op::ClassOf = instruction.op {
@@ -193,7 +192,6 @@ impl<'a, 'o> Lowering<'a, 'o> {
             itself: None,
             liveness,
             loops,
-            thread: cursor.ins().get_pinned_reg(I64),
             cursor,
             is_cold: false,
             frame,
@@ -266,7 +264,7 @@ impl<'a, 'o> Lowering<'a, 'o> {
             Op::New(..) | Op::NewArray(..) => return self.allocate(value),
             Op::Call | Op::NewMultiArray(_) | Op::Throw => return self.call(value),
             &Op::Intrinsic(address, _) => self.intrinsic(address, arguments),
-            Op::Outcome => self.load(self.graph.kind(value), self.thread, tenure_vm::compiled::layout::ARGUMENTS),
+            Op::Outcome => self.load_own(self.graph.kind(value), tenure_vm::compiled::layout::ARGUMENTS),
             Op::Lock | Op::Unlock => return self.lock(value),
             Op::KeepAlive => return,
             Op::Guard(..) | Op::Exit(_) => return self.guard(value),

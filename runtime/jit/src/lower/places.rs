@@ -58,6 +58,17 @@ impl Lowering<'_, '_> {
         self.ins().iconst(I64, bits.try_into().ok().expect("it fits"))
     }
 
+    /// The thread's address. It is asked for at each use, since a value that lived across a call would be spilled.
+    pub(super) fn thread(&mut self) -> clif::Value {
+        self.ins().get_pinned_reg(I64)
+    }
+
+    /// Reads the thread's own word at `offset`.
+    pub(super) fn load_own(&mut self, kind: Kind, offset: usize) -> clif::Value {
+        let thread = self.thread();
+        self.load(kind, thread, offset)
+    }
+
     pub(super) fn load(&mut self, kind: Kind, base: clif::Value, offset: usize) -> clif::Value {
         match kind {
             Kind::Reference => self.ins().uload32(TRUSTED, base, offset as i32),
@@ -74,7 +85,7 @@ impl Lowering<'_, '_> {
 
     fn slot(&mut self, value: Value) -> (clif::Value, usize) {
         if value == self.top() {
-            return (self.thread, TOP);
+            return (self.thread(), TOP);
         }
         let frame = self.frame;
         (self.ins().stack_addr(I64, frame, 0), self.slots.offset(value).into())

@@ -139,7 +139,7 @@ impl Lowering<'_, '_> {
         self.add_site(call, &state, &live, if is_after { Resumption::After(None) } else { Resumption::Again });
         let mut again: Vec<_> =
             reloaded.iter().zip(&targets).map(|(&it, &target)| self.argument(it, Place::STORED, target)).collect();
-        again.extend(result.map(|_| clif::BlockArg::from(self.load(Kind::Long, self.thread, ARGUMENTS))));
+        again.extend(result.map(|_| clif::BlockArg::from(self.load_own(Kind::Long, ARGUMENTS))));
         self.ins().jump(join, &again);
 
         self.cursor.goto_bottom(join);
@@ -149,7 +149,7 @@ impl Lowering<'_, '_> {
 
     /// One comparison finds both a waiting pause and a full stack.
     pub(super) fn poll(&mut self, poll: Value, checks_stack: bool) {
-        let (words, slow) = (self.load(Kind::Long, self.thread, LIMIT_WORDS), self.new_block(true));
+        let (words, slow) = (self.load_own(Kind::Long, LIMIT_WORDS), self.new_block(true));
         let (floor, stack) = (self.load(Kind::Long, words, tenure_gc::jit::FLOOR), self.ins().get_stack_pointer(I64));
         let is_due = match checks_stack {
             true => self.ins().icmp(IntCC::UnsignedLessThan, stack, floor),

@@ -18,8 +18,8 @@ const FORCED_INSTRUCTIONS: usize = 10_000;
 /// The most frames, besides those that the JDK wants inlined, and the most in all.
 const MAX_DEPTH: usize = 12;
 const MAX_FORCED_DEPTH: usize = 60;
-/// How often a method is inlined into itself.
-const MAX_RECURSION: usize = 1;
+/// A method is inlined into itself once, or twice if it has no more bytes than this.
+const SMALL_RECURSIVE: usize = 50;
 
 impl Parser<'_, '_> {
     fn is_worth_inlining(&self, frame: &Frame, method: &'static Method) -> bool {
@@ -33,13 +33,14 @@ impl Parser<'_, '_> {
         let frequency = self.assembler.frequency();
         // A call that runs many times for each run of the graph earns it more room.
         let room = if frequency >= 4.0 { 2 } else { 1 };
+        let recursions = if code.bytecode.len() <= SMALL_RECURSIVE { 2 } else { 1 };
         let fits = |&(bytes, least, instructions): &(usize, f32, usize)| {
             code.bytecode.len() <= bytes && frequency >= least && size < instructions * room
         };
         self.assembler.context.plan.has(Optimization::Inline)
             && CLASSES.iter().any(fits)
             && chain.iter().filter(|method| !is_forced(method)).count() < MAX_DEPTH
-            && chain.iter().filter(|&&other| other == method).count() <= MAX_RECURSION
+            && chain.iter().filter(|&&other| other == method).count() <= recursions
             // Making an exception is dear anyway.
             && !(method.is_constructor() && method.class().extends_boot_class("java/lang/Throwable"))
     }

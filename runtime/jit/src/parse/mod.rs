@@ -221,10 +221,13 @@ impl Parser<'_, '_> {
                     Action::Copy(_) | Action::CopyTwo | Action::Constant(_) | Action::Goto(_) | Action::Convert(..)
                 ),
             };
-            // An allocation collects, and so its state must hold nothing that is dead.
+            // An allocation collects, and so its state must hold nothing that is dead. A call may become one.
             let allocates = matches!(
                 step.action,
-                Action::Symbolic(Instruction::New(_) | Instruction::NewArray(_) | Instruction::NewReferenceArray(_))
+                Action::Call(_)
+                    | Action::Symbolic(
+                        Instruction::New(_) | Instruction::NewArray(_) | Instruction::NewReferenceArray(_)
+                    )
             );
             if allocates || frame.is_stale && !cannot_leave {
                 self.checkpoint(&frame, frame.index())?;

@@ -13,8 +13,8 @@ use crate::Thread;
 pub(super) type Handler = fn(Pc, FramePointer, &mut Thread);
 
 /// Whether a handler calls the next one itself. Stable Rust does not promise to make that call a jump, but does so when
-/// it optimises without debug assertions. Otherwise each returns to the loop.
-const THREADED: bool = !env!("TENURE_DISPATCH").is_empty();
+/// it optimises without debug assertions or unwinding. Otherwise each returns to the loop.
+const THREADED: bool = !env!("TENURE_DISPATCH").is_empty() && cfg!(panic = "abort");
 
 /// One pre-decoded instruction. By convention `a` is the slot that it writes, and `b` and `c` those that it reads.
 #[repr(C)]

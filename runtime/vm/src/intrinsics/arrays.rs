@@ -56,11 +56,26 @@ fn range(array: ObjRef, class: &Class, start: i32, count: i32) -> Option<Address
     fits.then(|| array.address() + Bytes(base as usize + start as usize * size as usize))
 }
 
-/// Copies when the ranges are good and no element needs its class checked.
+/// Copies when the ranges are good and every element fits.
 fn copy_quickly(thread: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32) -> Option<()> {
     let (source_class, target_class) = (source.class(), target.class());
-    let component = target_class.component().filter(|_| source_class.is_subtype_of(target_class))?;
+    let component = target_class.component()?;
     let (from, to) = (range(source, source_class, from, count)?, range(target, target_class, to, count)?);
+    if !source_class.is_subtype_of(target_class) {
+        if source_class.component()?.primitive().or(component.primitive()).is_some() {
+            return None;
+        }
+        // The arrays differ, so the elements before one that does not fit can be copied again.
+        return (0..count as usize).try_for_each(|index| {
+            // SAFETY: both ranges are within arrays of references.
+            let [from, to] = [from, to].map(|first| unsafe { Slot::at(first + Bytes(index * size_of::<u32>())) });
+            let value = from.load();
+            value.is_none_or(|value| value.class().is_subtype_of(component)).then(|| {
+                to.store(value);
+                thread.mutator().post_write(to, value);
+            })
+        });
+    }
     // SAFETY: both ranges are within their arrays, whose elements are of one size.
     unsafe { ptr::copy(from.as_ptr::<u8>(), to.as_ptr(), count as usize * component.value_size() as usize) };
     if component.primitive().is_none() {
@@ -88,15 +103,7 @@ fn copy(thread: &mut Thread, source: Handle, from: i32, target: Handle, to: i32,
         return Err(thread.throw(Exception::ArrayStore, message));
     }
     check_ranges(thread, [("source", source, from), ("destination", target, to)], count, elements_name(given))?;
-    if copy_quickly(thread, source.raw(), from, target.raw(), to, count).is_some() {
-        return Ok(());
-    }
-    let copy_element = |thread: &mut Thread, offset: usize| {
-        let value = thread.element(source, from as usize + offset);
-        let fits = value.is_none_or(|value| thread.class_of(value).is_subtype_of(wanted));
-        fits.then(|| thread.set_element(target, to as usize + offset, value))
-    };
-    (0..count as usize).try_for_each(|offset| thread.scope(|thread| copy_element(thread, offset))).ok_or_else(|| {
+    copy_quickly(thread, source.raw(), from, target.raw(), to, count).ok_or_else(|| {
         let message = match wanted.is_subtype_of(given) {
             true => format!(
                 "arraycopy: element type mismatch: can not cast one of the elements of {given}[] to the type of the \
