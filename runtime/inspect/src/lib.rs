@@ -4,6 +4,7 @@
 //! Start at [`install`]. This crate only reads the VM, and needs no room in the Java heap to do so. It collects only when
 //! a command asks for a collection or for live objects.
 
+mod arch;
 pub mod attach;
 mod beans;
 mod commands;

@@ -3,7 +3,6 @@
 //! The process is damaged, so any step may fault or hang. Each section is written as soon as it is made, the most
 //! useful first. A fault enters [`report`] again, which goes on with the next section. An alarm ends a report that hangs.
 
-mod arch;
 mod sections;
 mod signals;
 

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_int, c_void};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use nix::unistd::alarm;
 
-use super::arch::{self, Registers};
+use crate::arch::{self, Registers};
 
 const FATAL: [Signal; 6] =
     [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGILL, Signal::SIGFPE, Signal::SIGTRAP, Signal::SIGABRT];

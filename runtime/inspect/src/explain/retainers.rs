@@ -11,6 +11,8 @@ use crate::heap::Object;
 use crate::text::{Count, Plain, Size};
 
 const MOST_RETAINERS: usize = 5;
+/// The tree's order is not the heap's, so a pass asks for the object this many nodes ahead.
+const LOOK_AHEAD: usize = 24;
 /// Weights are kept in 32 bits, in units of this many bytes.
 const UNIT: usize = 8;
 
@@ -70,6 +72,7 @@ pub(super) fn find<'w>(
 ) -> Result<(usize, Vec<Retainer>), Exceeded> {
     let (mut retained, mut heaviest) = (Table::zeroed(tree.numbers().end)?, Table::zeroed(tree.numbers().end)?);
     for number in tree.numbers().rev() {
+        tree.get(number.wrapping_sub(LOOK_AHEAD)).inspect(|later| later.prefetch());
         graph.budget.check_at(number, 0)?;
         let (parent, own) =
             (tree.parent(number), retained[number].saturating_add(weight(tree.node(number)).div_ceil(UNIT) as u32));
@@ -88,6 +91,7 @@ pub(super) fn find<'w>(
     let is_top = |number| is_top(graph, tree, number);
     let mut contents = vec![Contents::default(); groups.len()];
     for number in tree.numbers() {
+        tree.get(number + LOOK_AHEAD).inspect(|later| later.prefetch());
         graph.budget.check_at(number, 0)?;
         let is_member = |(group, &target): (&Group, &usize)| match group.count {
             1 => number == target,

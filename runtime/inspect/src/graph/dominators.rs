@@ -68,6 +68,11 @@ impl<N: Copy> Dominators<N> {
         self.nodes[number - 1]
     }
 
+    /// The node of this number, if there is one.
+    pub fn get(&self, number: usize) -> Option<N> {
+        self.nodes.get(number.wrapping_sub(1)).copied()
+    }
+
     /// The number of the immediate dominator, or zero if only the roots together dominate it.
     pub fn parent(&self, number: usize) -> usize {
         self.parents[number] as usize

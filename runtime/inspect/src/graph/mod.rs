@@ -87,6 +87,9 @@ impl<'w> Digraph for Graph<'w> {
             number += 1;
             if let Some(target) = links.get(object, number - 1)? {
                 *cursor = number as u32;
+                // A search comes back for the later elements of an array one by one.
+                links.get(object, number + 8).flatten().inspect(|later| later.prefetch());
+                target.prefetch();
                 return Some(target);
             }
         }

@@ -115,6 +115,12 @@ impl Object<'_> {
         Class::of(self.0)
     }
 
+    /// Starts to bring its header into the cache.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        crate::arch::prefetch(self.0.address().0);
+    }
+
     /// A small number that objects of the same class and layout share.
     #[inline(always)]
     pub fn shape(self) -> usize {

@@ -14,8 +14,8 @@ use tenure_vm::{Awaited, Class, Detail, Thread, ThreadRecord, vm};
 use crate::explain::own_frame;
 use crate::text::Plain;
 
-/// A thread allocates at least this much between two samples.
-const LEAST_STRIDE: usize = 1 << 20;
+/// Between two samples a thread allocates a 64th of what it has so far, up to this.
+const LONGEST_STRIDE: usize = 16 << 20;
 /// How far up a stack the program's own code is looked for.
 const MOST_FRAMES: usize = 24;
 const MOST_KEYS: usize = 5000;
@@ -52,7 +52,7 @@ pub(super) fn note_refill(thread: &Thread, object: ObjRef) {
     let allocated = thread.mutator().allocated_bytes().0;
     // An OS thread that attaches again starts from zero.
     let bytes = allocated.checked_sub(SAMPLED.get()).unwrap_or(allocated);
-    if bytes < LEAST_STRIDE.min(allocated / 16) || !tenure_jdk::has_booted() {
+    if bytes < LONGEST_STRIDE.min(allocated / 64) || !tenure_jdk::has_booted() {
         return;
     }
     SAMPLED.set(allocated);

@@ -1,12 +1,12 @@
-//! The registers of an interrupted thread, and moving to another stack.
+//! What depends on the processor.
 
 /// Each register with its name.
 #[cfg(target_arch = "x86_64")]
-pub(super) type Registers = [(&'static str, u64); 17];
+pub(crate) type Registers = [(&'static str, u64); 17];
 
 /// The program counter, and every register.
 #[cfg(target_arch = "x86_64")]
-pub(super) fn registers(context: &libc::ucontext_t) -> (usize, Registers) {
+pub(crate) fn registers(context: &libc::ucontext_t) -> (usize, Registers) {
     const NAMES: [&str; 17] = [
         "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15", "RDI", "RSI", "RBP", "RBX", "RDX", "RAX", "RCX", "RSP",
         "RIP",
@@ -21,7 +21,7 @@ pub(super) fn registers(context: &libc::ucontext_t) -> (usize, Registers) {
 /// `top` is the aligned end of writable memory that serves nothing else.
 #[cfg(target_arch = "x86_64")]
 #[unsafe(naked)]
-pub(super) unsafe extern "C" fn call_on_stack<T>(
+pub(crate) unsafe extern "C" fn call_on_stack<T>(
     argument: &mut T,
     function: extern "C" fn(&mut T) -> !,
     top: usize,
@@ -38,4 +38,13 @@ pub(super) unsafe extern "C" fn call_on_stack<T>(
         "ud2",
         ".cfi_endproc",
     )
+}
+
+/// Starts to bring `address`, which may be any, into the cache.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn prefetch(address: usize) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    // SAFETY: a prefetch never faults.
+    unsafe { _mm_prefetch(address as *const i8, _MM_HINT_T0) }
 }
