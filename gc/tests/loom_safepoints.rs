@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use loom::cell::Cell;
 use loom::thread::{JoinHandle, yield_now};
+use tenure_alloc::sync::atomic::Ordering::Relaxed;
 use tenure_alloc::sync::{Condvar, Mutex};
 use tenure_gc::protocols::{Member, Safepoints};
 
@@ -116,6 +117,27 @@ fn setting_the_stack_limit_keeps_a_poll_due() {
             other.poll_until(1);
         });
         assert!(main.try_pause());
+        vec![other]
+    });
+}
+
+#[test]
+fn compiled_code_stops_by_the_floor_word_alone() {
+    model(4, &[2], |main| {
+        let other = main.spawn(|other| {
+            let address = std::ptr::from_ref(other.me.limit_word()).wrapping_byte_add(Member::<Checked>::FLOOR);
+            // SAFETY: the floor word is there, in the same member. This is how compiled code finds it.
+            let floor = unsafe { &*address };
+            other.me.set_floor(4096);
+            while other.work() < 2 {
+                yield_now();
+                match floor.load(Relaxed) {
+                    usize::MAX if other.me.answer_poll(usize::MAX) => other.world.safepoints.stop_here(&other.me),
+                    floor => assert!(floor == usize::MAX || floor == 4096),
+                }
+            }
+        });
+        assert!(main.try_pause() && main.try_pause());
         vec![other]
     });
 }

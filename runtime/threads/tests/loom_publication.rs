@@ -159,3 +159,27 @@ fn an_index_of_a_growing_list_stays_good() {
         assert!(!ptr::eq(first_table, storage.installed().unwrap()));
     });
 }
+
+#[test]
+fn nothing_rests_on_a_premise_once_any_thread_has_refuted_it() {
+    /// As a compiler keeps them: whether it has been told, and whether its code is installed.
+    #[derive(Default)]
+    struct Work {
+        is_told: bool,
+        is_installed: bool,
+    }
+    model(|| {
+        let (premise, work) = (leak(Premise::default()), leak(tenure_alloc::sync::Mutex::new(Work::default())));
+        let refute = move || {
+            premise.refute(|| *work.lock() = Work { is_told: true, is_installed: false });
+            assert!(!work.lock().is_installed);
+        };
+        let others = [spawn(refute), spawn(refute)];
+        if premise.rely() {
+            let mut work = work.lock();
+            work.is_installed = !work.is_told;
+        }
+        others.into_iter().for_each(|other| other.join().unwrap());
+        assert!(!work.lock().is_installed && !premise.rely());
+    });
+}

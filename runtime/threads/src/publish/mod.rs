@@ -6,9 +6,11 @@
 mod list;
 mod map;
 mod once_ref;
+mod premise;
 mod setup;
 
 pub use list::{GrowingList, ListStorage};
 pub use map::{GrowingMap, MapEntry, MapKey, MapTable};
 pub use once_ref::OnceRef;
+pub use premise::Premise;
 pub use setup::{Setup, SetupLock, Stage};

@@ -1,15 +1,11 @@
 //! What compiled code may assume about the classes that are loaded, and about call sites.
 //!
-//! Each assumption is a flag that only ever goes one way. Whoever breaks it sets the flag and then tells the compiler,
-//! which looks at the flag again, under its own lock, as it installs code. So it either sees the flag or hears the news.
+//! One about classes is a [`Premise`]. The compiler notes what it is told during a compilation, and looks at that under
+//! its own lock as it installs the code. It is told of every change of a call site.
 
-use std::sync::atomic::AtomicU8;
-use std::sync::atomic::Ordering::SeqCst;
+use tenure_threads::publish::Premise;
 
 use crate::{Class, Handle, Method, Thread, vm};
-
-const ASSUMED: u8 = 1;
-const BROKEN: u8 = 2;
 
 /// Something that holds until a class is loaded or a call site changes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +19,7 @@ pub enum Assumption {
 }
 
 impl Assumption {
-    fn flag(self) -> Option<&'static AtomicU8> {
+    fn premise(self) -> Option<&'static Premise> {
         match self {
             Self::NoSubclass(class) => Some(&class.assumption),
             Self::NoOverride(method) => Some(&method.assumption),
@@ -33,17 +29,16 @@ impl Assumption {
 
     /// Whether it holds. If so, the compiler will hear when it stops holding.
     pub fn rely(self) -> bool {
-        self.flag().is_none_or(|flag| flag.fetch_or(ASSUMED, SeqCst) & BROKEN == 0)
+        self.premise().is_none_or(Premise::rely)
     }
 }
 
 impl Thread {
     fn break_assumption(&mut self, assumption: Assumption) {
-        // A thread that finds it broken by another must still wait until the code is gone, so the mark stays till then.
         let Some(compiler) = vm().compiler() else { return };
-        if assumption.flag().is_none_or(|flag| flag.fetch_or(BROKEN, SeqCst) & ASSUMED != 0) {
-            compiler.broken(self, assumption);
-            assumption.flag().inspect(|flag| flag.store(BROKEN, SeqCst));
+        match assumption.premise() {
+            Some(premise) => premise.refute(|| compiler.broken(self, assumption)),
+            None => compiler.broken(self, assumption),
         }
     }
 

@@ -109,7 +109,7 @@ pub struct Class {
     /// Its initialisation, which is ready once it is linked.
     pub(crate) setup: Setup,
     /// The state of [`Assumption::NoSubclass`](crate::compiled::Assumption::NoSubclass).
-    pub(crate) assumption: std::sync::atomic::AtomicU8,
+    pub(crate) assumption: tenure_threads::publish::Premise,
 
     pub(crate) loader: &'static Loader,
     pub(crate) group: &'static ClassGroup,

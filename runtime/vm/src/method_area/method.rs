@@ -39,7 +39,7 @@ pub struct Method {
     /// One bit for each of the first 64 arguments, set if that takes two slots.
     pub(crate) wide_arguments: u64,
     /// The state of [`Assumption::NoOverride`](crate::compiled::Assumption::NoOverride).
-    pub(crate) assumption: AtomicU8,
+    pub(crate) assumption: tenure_threads::publish::Premise,
     pub(crate) holder: OnceRef<Class>,
     pub(crate) member: Member<'static>,
     pub(crate) hash: u32,
@@ -68,7 +68,7 @@ impl Method {
         Self {
             compiled: AtomicUsize::new(crate::compiled::interpreter_entry()),
             wide_arguments,
-            assumption: AtomicU8::new(0),
+            assumption: Default::default(),
             entry: OnceRef::from(interpreter::first_call_stub()),
             holder: OnceRef::new(),
             member,
