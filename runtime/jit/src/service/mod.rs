@@ -37,7 +37,7 @@ const COMPILER_STACK: Bytes = Bytes::mib(8);
 pub struct Jit {
     options: Options,
     registry: Mutex<Registry>,
-    /// The queue has gained an entry, or a compilation has ended.
+    /// The queue has gained an entry, or a compilation or a sweep has ended.
     changed: Condvar,
     started: Once,
 }
@@ -115,8 +115,12 @@ impl Jit {
                 registry.installed[&code.range.start].is_invalid
             });
             registry.retired_bytes = 0;
-            registry.free(|registry, it| !registry.is_current(&it.code) && !running.contains(&it.code.range.start))
+            let freed =
+                registry.free(|registry, it| !registry.is_current(&it.code) && !running.contains(&it.code.range.start));
+            registry.plan_sweep();
+            freed
         });
+        self.changed.notify_all();
         freed
             .iter()
             .filter_map(|installed| installed.retained.as_ref())

@@ -3,7 +3,7 @@
 //! Code is *current* while calls or loops are led into it. It is *retired* when newer code takes its place or it has gone
 //! cold, and *invalid* when an assumption breaks. Either way it is freed at a pause that finds no frame of it.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use tenure_gc::Global;
@@ -13,6 +13,9 @@ use tenure_vm::{ClassGroup, Method};
 use super::memory::CodeMemory;
 use crate::ir::Id;
 use crate::plan::Hoisting;
+
+/// The least and the most time before another sweep for invalid code that still had a frame.
+const SWEEP_DELAYS: (Duration, Duration) = (Duration::from_millis(20), Duration::from_secs(10));
 
 /// A method, with the step of a loop if the code is to take a frame over there.
 pub type Key = (Id<Method>, Option<usize>);
@@ -84,6 +87,9 @@ pub struct Registry {
     pub broken: Vec<Assumption>,
     /// The bytes of the code that is no longer current.
     pub retired_bytes: usize,
+    /// When to look again for invalid code with no frame, whose constants may keep a class loaded.
+    pub next_sweep: Option<Instant>,
+    sweep_delay: Duration,
     pub compiled: u64,
     pub compile_time: Duration,
 }
@@ -111,7 +117,7 @@ impl Registry {
         let starts: Vec<_> = resting.map(|(&start, _)| start).collect();
         for start in &starts {
             let installed = self.installed.get_mut(start).expect("it was just found");
-            installed.is_invalid = true;
+            (installed.is_invalid, self.sweep_delay) = (true, Duration::ZERO);
             let key = installed.key();
             if let Some(target) = self.targets.get_mut(&key).filter(|target| target.code == Some(*start)) {
                 target.failures += u32::from(matches!(assumption, Assumption::CallSite(_)));
@@ -152,6 +158,13 @@ impl Registry {
             freed.iter().for_each(|installed| memory.release(&installed.code.range));
         }
         freed
+    }
+
+    /// After a sweep, sets the time of the next if invalid code is left. Each wait is twice as long as the last.
+    pub fn plan_sweep(&mut self) {
+        self.sweep_delay = (self.sweep_delay * 2).clamp(SWEEP_DELAYS.0, SWEEP_DELAYS.1);
+        let is_needed = self.installed.values().any(|installed| installed.is_invalid);
+        self.next_sweep = is_needed.then(|| Instant::now() + self.sweep_delay);
     }
 
     /// Forgets all about the methods of the groups that are `dead`.

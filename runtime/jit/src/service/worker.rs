@@ -33,10 +33,24 @@ impl Jit {
         let report = Report::new(&self.options);
         let mut worker = Worker { jit: self, cranelift: cranelift_codegen::Context::new(), report, placed: 0 };
         loop {
-            thread
-                .blocking(|| self.changed.wait_while(&mut self.registry.lock(), |registry| registry.queue.is_empty()));
+            if thread.blocking(|| self.await_work()) {
+                self.sweep(thread);
+            }
             thread.scope(|thread| worker.compile_hottest(thread));
             self.changed.notify_all();
+        }
+    }
+
+    /// Waits until something is queued or a sweep is due, and returns whether one is.
+    fn await_work(&self) -> bool {
+        let mut registry = self.registry.lock();
+        loop {
+            match registry.next_sweep {
+                Some(due) if due <= Instant::now() => return true,
+                _ if !registry.queue.is_empty() => return false,
+                Some(due) => _ = self.changed.wait_until(&mut registry, due),
+                None => self.changed.wait(&mut registry),
+            }
         }
     }
 }
