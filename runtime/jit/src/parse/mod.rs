@@ -34,6 +34,8 @@ const MAX_STEPS: usize = 12_000;
 /// The most instructions in a graph, and the most values in all its states.
 const MAX_INSTRUCTIONS: usize = 30_000;
 const MAX_STATE_VALUES: usize = 1_000_000;
+/// The most steps that are parsed one inside another, on the compiler's own stack, for being better alone.
+const MAX_ALONE: usize = 32;
 
 type Parsed<T = ()> = Result<T, Refusal>;
 type Slots = Vec<Option<Value>>;
@@ -59,7 +61,8 @@ pub fn parse(context: &mut Context<'_>, method: &'static Method, loop_step: Opti
     }
     // The first step only counts calls.
     let flow = Rc::new(Flow::new(listing, loop_step.unwrap_or(1)).ok_or(Refusal::Irreducible)?);
-    let mut parser = Parser { assembler: Assembler::new(context), flows: HashMap::default(), state_values: 0 };
+    let mut parser =
+        Parser { assembler: Assembler::new(context), flows: HashMap::default(), state_values: 0, alone: 0 };
     let mut frame = Frame::new(flow.clone(), None, 1.0);
     let mut define = |slot: u16, op, kind, known| {
         frame.slots[usize::from(slot)] = Some(parser.assembler.append(op, Some(kind), &[], known));
@@ -94,6 +97,8 @@ struct Parser<'a, 'o> {
     /// Those of the methods that have been looked at for inlining.
     flows: HashMap<Id<Method>, Option<Rc<Flow>>>,
     state_values: usize,
+    /// How many steps are being parsed [alone](Self::is_better_alone).
+    alone: usize,
 }
 
 /// The frames beneath an inlined one.
@@ -287,8 +292,10 @@ impl Parser<'_, '_> {
         }
         if let Some((header, changing)) = frame.loops.get(&node) {
             self.assembler.close_loop(*header, Frame::values(&frame.slots, changing.iter().copied())?);
-        } else if flow.nodes[node].heads.is_none() && self.is_better_alone(frame)? {
+        } else if flow.nodes[node].heads.is_none() && self.alone < MAX_ALONE && self.is_better_alone(frame)? {
+            self.alone += 1;
             self.step(frame, frame.step())?;
+            self.alone -= 1;
         } else if let Some(path) = self.assembler.suspend() {
             frame.waiting.entry(node).or_default().push((path, std::mem::take(&mut frame.slots), frame.is_stale));
         }
