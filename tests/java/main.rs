@@ -5,6 +5,7 @@
 //! - `// flags: ...` for the VM.
 //! - `// exit: N`, the exit code if that is not zero.
 //! - `// stress: N`, to run it under `-XX:StressGC=N` too.
+//! - `// compiled: N`, to run it too with each method compiled at its Nth call, and deoptimised now and then.
 //!
 //! The page on the data areas must show the command and the output of each case in `manual`.
 
@@ -88,7 +89,10 @@ impl Case {
     /// The name and flags of each way in which it is run.
     fn modes(&self) -> Vec<(&'static str, String)> {
         let stress = self.setting("stress").map(|period| ("stress", format!("-XX:StressGC={period}")));
-        [("plain", String::new()), ("verify", "-XX:+VerifyAfterGC".to_owned())].into_iter().chain(stress).collect()
+        let early = |calls| format!("-Xbatch -XX:CompileThreshold={calls} -XX:StressDeoptimization=5000");
+        let compiled = self.setting("compiled").map(|calls| ("compiled", early(calls)));
+        let always = [("plain", String::new()), ("verify", "-XX:+VerifyAfterGC".to_owned())];
+        always.into_iter().chain(stress).chain(compiled).collect()
     }
 
     fn check_manual(&self) -> Result<(), Failed> {
