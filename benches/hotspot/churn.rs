@@ -1,12 +1,13 @@
 //! `Churn.java` as a compiler would translate it: the same objects, the same stores, a barrier on the store into the
 //! ring, and a poll in each batch.
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use tenure_gc::{Bytes, Element, Exhausted, Heap, HeapConfig, Mutator, ObjRef, Shape, ShapeId, array_size};
+use tenure_threads::{ThreadGroup, ThreadOptions};
 
-use crate::common::{heap, together};
+use crate::common::heap;
 
 const KEY: Bytes = Bytes(8);
 const NEXT: usize = 12;
@@ -49,12 +50,22 @@ fn round(mutator: &mut Mutator, shapes: Shapes, batches: i32) -> Result<i64, Exh
 }
 
 fn run(heap: &Arc<Heap>, shapes: Shapes, threads: usize, objects: usize) -> (i64, Duration) {
-    let (heap, rounds) = (heap.clone(), objects / threads / 16_000);
-    let start = std::time::Instant::now();
-    let (checksum, _) = together(threads, move |_| {
-        let mut mutator = heap.attach();
-        (0..rounds).map(|_| round(&mut mutator, shapes, 1000).expect("almost nothing stays alive")).sum()
-    });
+    let (group, rounds, start) = (ThreadGroup::new(), objects / threads / 16_000, Instant::now());
+    // As at a `CountDownLatch`, each thread that passes wakes the next.
+    let latch = Arc::new(Mutex::new(()));
+    let closed = latch.lock().expect("it is new");
+    let spawn = |_| {
+        let (heap, latch) = (heap.clone(), latch.clone());
+        let body = move |_| {
+            drop(latch.lock());
+            let mut mutator = heap.attach();
+            (0..rounds).map(|_| round(&mut mutator, shapes, 1000).expect("almost nothing stays alive")).sum::<i64>()
+        };
+        group.spawn(ThreadOptions::default(), body).expect("there is room for the thread")
+    };
+    let workers: Vec<_> = (0..threads).map(spawn).collect();
+    drop(closed);
+    let checksum = workers.into_iter().map(|worker| worker.join()).sum();
     // As in the Java program, starting the threads counts.
     (checksum, start.elapsed())
 }
