@@ -1,4 +1,4 @@
-//! Expands the rules of `java.grammar`, whose head explains the notation.
+//! Expands the rules of the `.grammar` files. The head of `statements.grammar` explains the notation.
 
 use std::collections::HashMap;
 

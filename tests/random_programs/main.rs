@@ -13,6 +13,7 @@ use std::{env, fs};
 use grammar::Grammar;
 
 const TENURE: &str = env!("CARGO_BIN_EXE_tenure");
+const RULES: &str = concat!(include_str!("statements.grammar"), include_str!("expressions.grammar"));
 /// So many programs share each run of `javac` and of a VM.
 const BATCH: u64 = 500;
 /// A batch is given up after so many.
@@ -79,7 +80,7 @@ fn differences(grammar: &Grammar<'_>, seeds: Range<u64>) -> Vec<String> {
 fn both_engines_agree_with_hotspot() {
     let seeds = env::var("SEEDS").unwrap_or("0..100".to_owned());
     let (first, end) = seeds.split_once("..").expect("SEEDS is FIRST..END");
-    let (grammar, end) = (Grammar::parse(include_str!("java.grammar")), end.parse::<u64>().unwrap());
+    let (grammar, end) = (Grammar::parse(RULES), end.parse::<u64>().unwrap());
     let mut count = 0;
     for start in (first.parse().unwrap()..end).step_by(BATCH as usize) {
         let seeds = start..end.min(start + BATCH);
