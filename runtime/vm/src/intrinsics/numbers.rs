@@ -47,7 +47,6 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "rint" "(D)D" => total!(|x: f64| x.round_ties_even()),
         "sin" "(D)D" => total!(|x: f64| x.sin()),
         "cos" "(D)D" => total!(|x: f64| x.cos()),
-        "tan" "(D)D" => total!(|x: f64| x.tan()),
         "exp" "(D)D" => total!(|x: f64| x.exp()),
         "log" "(D)D" => total!(|x: f64| x.ln()),
         "pow" "(DD)D" => total!(|x: f64, y: f64| power(x, y)),
