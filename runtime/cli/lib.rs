@@ -46,9 +46,9 @@ fn run() -> Result<ExitCode, FlagError> {
             return Ok(ExitCode::FAILURE);
         }
         request => match launch::find_jdk(&options) {
-            Ok(java_home) => {
+            Ok(jdk) => {
                 view.map_or(Ok(()), views::View::open)?;
-                match launch::launch(options, &line, java_home)? {}
+                match launch::launch(options, &line, jdk)? {}
             }
             // The executable has a version, and a use, without a JDK too.
             Err(error) if *request == Some(Request::Task(Task::Version { on_stdout: true })) => {

@@ -20,7 +20,7 @@ fn a_missing_or_unsupported_jdk() {
     refused(tenure_in(&folder, "Main").env_remove("JAVA_HOME").env("PATH", &folder), "Error: no JDK found");
     refused(tenure_in(&folder, "Main").env("JAVA_HOME", "."), "JAVA_HOME leads to ., which is not a JDK");
     fs::write(folder.join("release"), "JAVA_VERSION=\"11.0.2\"\n").unwrap();
-    refused(&mut tenure_in(&folder, "--java-home . Main"), "which is JDK 11.0.2.\ntenure needs JDK 17");
+    refused(&mut tenure_in(&folder, "--java-home . Main"), "which is JDK 11.0.2.\ntenure needs JDK 17, 21 or 25.");
 }
 
 #[test]

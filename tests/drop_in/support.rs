@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use crate::common::{self, outcome};
 
 /// The JDK that the executable finds too.
-pub static JDK: LazyLock<PathBuf> = LazyLock::new(|| tenure_jdk::find_jdk(None).unwrap());
+pub static JDK: LazyLock<PathBuf> = LazyLock::new(|| tenure_jdk::find_jdk(None).unwrap().home);
 
 /// A folder with the sample application as `classes`, `app.jar` and `modules/app.jar`, and with `boot.jar` and `patch`.
 pub static SAMPLE: LazyLock<PathBuf> = LazyLock::new(|| {

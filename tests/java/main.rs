@@ -7,7 +7,13 @@
 //! - `// stress: N`, to run it under `-XX:StressGC=N` too.
 //! - `// compiled: N`, to run it too with each method compiled at its Nth call, and deoptimised now and then.
 //!
+//! The first of the [`JDKS`] runs every mode, and each other one the plain mode. Where a newer library changes a case's
+//! output, `Name.21.out` has that from JDK 21 on. The cases of a folder such as `since21` need that release.
+//!
 //! The page on the data areas must show the command and the output of each case in `manual`.
+
+#[path = "../common/jdks.rs"]
+mod jdks;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,12 +21,16 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use tenure_jdk::Installation;
+
+use self::jdks::JDKS;
 
 /// The seconds after which a case counts as hung.
 const PATIENCE: &str = "300";
 
 /// Lets the cases of a folder that has `Classes.java` make class files with the JDK's own assembler.
 const ASSEMBLER: &str = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED";
+const LAST_WITH_ASSEMBLER: u32 = 21;
 
 /// The classes of one folder, which are compiled when a case first needs them.
 type Classes = Arc<LazyLock<PathBuf, Box<dyn FnOnce() -> PathBuf + Send>>>;
@@ -41,45 +51,71 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap().to_string_lossy().into_owned()
 }
 
-fn compile(name: &str, sources: &[PathBuf]) -> PathBuf {
-    let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java").join(name);
-    let mut javac = Command::new("javac");
-    javac.args(["-nowarn", "-proc:none", "-encoding", "UTF-8", "-d"]).arg(&classes).args(sources);
-    let output = javac.arg(ASSEMBLER).output().expect("the tests need a JDK's javac on PATH");
+fn run_tool(tool: &mut Command) {
+    let output = tool.output().expect("the tests need a JDK's tools");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+fn compile(jdk: &Installation, folder: &Path, sources: &[PathBuf]) -> PathBuf {
+    let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java").join(stem(folder));
+    let tool = |name| Command::new(jdk.home.join("bin").join(name));
+    let options = ["-nowarn", "-proc:none", "-encoding", "UTF-8", ASSEMBLER, "-d"];
+    run_tool(tool("javac").args(options).arg(&classes).args(sources));
+    if needs_assembler(folder) {
+        // A copy on the class path serves the JDKs that have none.
+        let (include, image) = ("--include=regex:.*/objectweb/asm/.*", jdk.home.join("lib/modules"));
+        run_tool(tool("jimage").args(["extract", include, "--dir"]).args([&classes, &image]));
+    }
     classes
+}
+
+fn needs_assembler(folder: &Path) -> bool {
+    folder.join("Classes.java").exists()
 }
 
 fn trials_of(folder: &Path) -> Vec<Trial> {
     let is_java = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "java");
     let (name, sources): (_, Vec<_>) = (stem(folder), entries(folder).into_iter().filter(is_java).collect());
-    let inputs = (name.clone(), sources.clone());
-    let classes: Classes = Arc::new(LazyLock::new(Box::new(move || compile(&inputs.0, &inputs.1))));
+    let oldest = name.strip_prefix("since").map_or(0, |release| release.parse().unwrap());
+    let jdks: Vec<&Installation> = JDKS.iter().filter(|jdk| jdk.release.feature >= oldest).collect();
+    let compilers = jdks.iter().filter(|jdk| !needs_assembler(folder) || jdk.release.feature <= LAST_WITH_ASSEMBLER);
+    let Some(&compiler) = compilers.min_by_key(|jdk| jdk.release.feature) else { return Vec::new() };
+    let inputs = (folder.to_owned(), sources.clone());
+    let classes: Classes = Arc::new(LazyLock::new(Box::new(move || compile(compiler, &inputs.0, &inputs.1))));
     let mut trials = Vec::new();
     for source in sources.iter().filter(|source| source.with_extension("out").exists()) {
-        let case = Arc::new(Case::read(source));
-        if name == "manual" {
-            let case = case.clone();
-            trials.push(Trial::test(format!("{name}/{}/shown", case.class), move || case.check_manual()));
-        }
-        for (mode, flags) in case.modes() {
-            let (case, classes) = (case.clone(), classes.clone());
-            trials.push(Trial::test(format!("{name}/{}/{mode}", case.class), move || case.run(&classes, &flags)));
+        for (index, &jdk) in jdks.iter().enumerate() {
+            let case = Arc::new(Case::read(source, jdk));
+            let label = |mode| format!("{name}/{}/{mode}/jdk{}", case.class, jdk.release.feature);
+            if name == "manual" && index == 0 {
+                let shown = Case {
+                    expected: fs::read_to_string(source.with_extension("out")).unwrap(),
+                    ..Case::read(source, jdk)
+                };
+                trials.push(Trial::test(label("shown"), move || shown.check_manual()));
+            }
+            for (mode, flags) in case.modes().into_iter().filter(|(mode, _)| index == 0 || *mode == "plain") {
+                let (case, classes) = (case.clone(), classes.clone());
+                trials.push(Trial::test(label(mode), move || case.run(&classes, &flags)));
+            }
         }
     }
     trials
 }
 
 struct Case {
+    jdk: &'static Installation,
     class: String,
     source: String,
     expected: String,
 }
 
 impl Case {
-    fn read(path: &Path) -> Self {
-        let [source, expected] = ["java", "out"].map(|kind| fs::read_to_string(path.with_extension(kind)).unwrap());
-        Self { class: stem(path), source, expected }
+    fn read(path: &Path, jdk: &'static Installation) -> Self {
+        let read = |kind: String| fs::read_to_string(path.with_extension(kind)).ok();
+        let kinds = (18..=jdk.release.feature).rev().map(|release| format!("{release}.out")).chain(["out".into()]);
+        let (source, expected) = (read("java".into()).unwrap(), kinds.filter_map(read).next().unwrap());
+        Self { jdk, class: stem(path), source, expected }
     }
 
     fn setting(&self, key: &str) -> Option<&str> {
@@ -106,10 +142,13 @@ impl Case {
         let folder = tempfile::tempdir()?;
         let output = Command::new("timeout")
             .args(["--signal=KILL", PATIENCE, env!("CARGO_BIN_EXE_tenure")])
+            .arg("--java-home")
+            .arg(&self.jdk.home)
             .args(mode.split_whitespace().chain(self.setting("flags").unwrap_or_default().split_whitespace()))
             .args(classes.join("Classes.class").exists().then_some(ASSEMBLER))
             .arg("-cp")
-            .args([classes, Path::new(&self.class)])
+            .arg(std::env::join_paths([classes, &classes.join("java.base")])?)
+            .arg(&self.class)
             .current_dir(&folder)
             .stdin(Stdio::null())
             .output()?;

@@ -29,6 +29,11 @@ pub fn processors(in_container: bool) -> usize {
     if in_container { within_quota() } else { affinity().unwrap_or_else(within_quota) }
 }
 
+/// Whether the control group allows less memory or fewer processors than the process would otherwise have.
+pub fn is_contained() -> bool {
+    memory(true) < memory(false) || processors(true) < processors(false)
+}
+
 fn affinity() -> Option<usize> {
     // SAFETY: zeroes are an empty set, and the kernel writes no more than the size that it is given.
     unsafe {

@@ -15,6 +15,7 @@ mod value;
 
 pub use error::FlagError;
 pub use listing::{help, manual};
+pub(crate) use machine::is_contained;
 pub use options::{Assertions, Options, Request, Verification};
 pub use parse::{Role, role};
 use row::Effect;

@@ -35,6 +35,8 @@ pub struct Options {
     pub dry_run: bool,
     /// Whether class files may use preview features.
     pub enable_preview: bool,
+    /// Whether `finalize` methods are never run.
+    pub skips_finalizers: bool,
     /// System properties in the order given. A later one overrides an earlier one.
     pub properties: Vec<(String, String)>,
     /// Where assertions are enabled.
@@ -128,7 +130,7 @@ impl Options {
 
     /// `-D`, which cannot set what belongs to the module flags or is gone.
     pub(super) fn define_for_user(&mut self, Given { text, value }: Given<'_>) -> Outcome {
-        const OF_MODULE_FLAGS: [&str; 9] = [
+        const OF_MODULE_FLAGS: [&str; 10] = [
             "addexports",
             "addreads",
             "addopens",
@@ -138,6 +140,7 @@ impl Options {
             "path",
             "upgrade.path",
             "enable.native.access",
+            "illegal.native.access",
         ];
         let gone = |instead| Err(FlagError::Invalid(format!("{text} is not supported. Use {instead} instead.")));
         let of_module_flag = |rest: &str| {

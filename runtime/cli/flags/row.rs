@@ -46,6 +46,15 @@ pub struct Given<'a> {
     pub value: &'a str,
 }
 
+impl<'a> Given<'a> {
+    /// Its value, which must be one of `choices`.
+    pub(super) fn one_of(self, choices: &[&str]) -> Result<&'a str, FlagError> {
+        let refusal =
+            || FlagError::Invalid(format!("Invalid value in {}: it is one of {}", self.text, choices.join(", ")));
+        Some(self.value).filter(|value| choices.contains(value)).ok_or_else(refusal)
+    }
+}
+
 /// What giving a flag does.
 pub enum Effect {
     /// Sets a `-XX:` setting, whose name is the row's one spelling.

@@ -34,8 +34,13 @@ flags! {
         /// Folders and jars that the boot loader searches after the JDK.
         "-Xbootclasspath/a:<path>"
             => Apply(|options, given| options.change(|options| options.boot_class_path.push(given.value.into())));
-        /// Let classes use the preview features of Java 17.
+        /// Let classes use the preview features of the JDK's release.
         "--enable-preview" => Apply(|options, _| options.change(|options| options.enable_preview = true));
+        /// Whether `finalize` methods run: `enabled`, which is the default, or `disabled`.
+        "--finalization=<mode>" => Apply(|options, given| {
+            options.skips_finalizers = given.one_of(&["enabled", "disabled"])? == "disabled";
+            Ok(())
+        });
         /// Load the main class, but do not run it.
         "--dry-run" => Apply(|options, _| options.change(|options| options.dry_run = true));
         /// Take later arguments that start with `@` as they are, and not as the names of argument files.
@@ -110,6 +115,14 @@ flags! {
         /// Let these modules call restricted methods.
         "--enable-native-access <modules>"
             => Apply(|options, given| options.define_next("jdk.module.enable.native.access", given.value));
+        /// On JDK 25, what other modules get when they call one: `allow`, `warn` or `deny`.
+        "--illegal-native-access=<mode>"
+            => Apply(|options, given| options.define(&format!("jdk.module.illegal.native.access={}", given.value)));
+        /// On JDK 25, what a memory access through `sun.misc.Unsafe` gets: `allow`, `warn`, `debug` or `deny`.
+        "--sun-misc-unsafe-memory-access=<mode>" => Apply(|options, given| {
+            let mode = given.one_of(&["allow", "warn", "debug", "deny"])?;
+            options.define(&format!("sun.misc.unsafe.memory.access={mode}"))
+        });
         /// Print how modules are resolved, and go on.
         "--show-module-resolution" => Apply(|options, _| options.define("jdk.module.showModuleResolution=true"));
         /// Print the observable modules.
@@ -297,13 +310,14 @@ flags! {
         "-XX:MaxGCPauseMillis=<n>" | "-XX:G1HeapRegionSize=<size>" | "-XX:InitiatingHeapOccupancyPercent=<n>"
             | "-XX:±ParallelRefProcEnabled" | "-XX:±ExplicitGCInvokesConcurrent" | "-XX:±UseStringDeduplication"
             | "-XX:ConcGCThreads=<n>" | "-XX:G1ReservePercent=<n>" | "-XX:GCTimeRatio=<n>"
-            | "-XX:AdaptiveSizePolicyWeight=<n>" => Ignore;
+            | "-XX:AdaptiveSizePolicyWeight=<n>" | "-XX:±ZGenerational" => Ignore;
         /// There is no separate class space: `MaxMetaspaceSize` bounds all class metadata.
         "-XX:CompressedClassSpaceSize=<size>" | "-XX:±UseCompressedClassPointers" => Ignore;
         /// tenure makes these choices itself.
         "-server" | "-client" | "-Xshare:<mode>" | "-XX:±ResizeTLAB" | "-XX:±UseNUMA"
             | "-XX:±UseLargePages" | "-XX:±UseTransparentHugePages" | "-XX:±UseThreadPriorities"
-            | "-XX:±UseBiasedLocking" | "-XX:±UseCompressedOops" | "-XX:±OmitStackTraceInFastThrow" => Ignore;
+            | "-XX:±UseBiasedLocking" | "-XX:±UseCompressedOops" | "-XX:±OmitStackTraceInFastThrow"
+            | "-XX:±UseCompactObjectHeaders" => Ignore;
         /// There is one compiler, with one thread.
         "-XX:TieredStopAtLevel=<n>" | "-XX:±TieredCompilation" | "-XX:CICompilerCount=<n>"
             | "-XX:InitialCodeCacheSize=<size>" | "-XX:±UseCodeCacheFlushing" | "-XX:±SegmentedCodeCache" => Ignore;
@@ -320,7 +334,10 @@ flags! {
             | "-XX:PerBytecodeRecompilationCutoff=<n>" | "-XX:±OptimizeStringConcat"
             | "-XX:±UseAESCTRIntrinsics" | "-XX:±DebugNonSafepoints" | "-XX:±PreserveFramePointer" => Ignore;
         /// There is no archive of shared classes, no splash screen and no thread priority.
-        "-XX:SharedArchiveFile=<path>" | "-splash:<image>" | "-XX:ThreadPriorityPolicy=<n>" => Ignore;
+        "-XX:SharedArchiveFile=<path>" | "-XX:±AutoCreateSharedArchive" | "-XX:AOTCache=<path>" | "-splash:<image>"
+            | "-XX:ThreadPriorityPolicy=<n>" => Ignore;
+        /// No agent can be loaded.
+        "-XX:±EnableDynamicAgentLoading" => Ignore;
         /// No flag is locked.
         "-XX:±UnlockExperimentalVMOptions" | "-XX:±UnlockDiagnosticVMOptions" => Ignore;
         /// Native memory is always accounted for.

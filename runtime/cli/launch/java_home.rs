@@ -27,7 +27,7 @@ pub fn main(options: &Options) -> Result<(), FlagError> {
     if name.starts_with('-') {
         return Err(FlagError::Usage(USAGE.into()));
     }
-    let (jdk, folder) = (super::find_jdk(options)?, PathBuf::from(text::restore(name)));
+    let (jdk, folder) = (super::find_jdk(options)?.home, PathBuf::from(text::restore(name)));
     let folder = create(&jdk, &folder).map_err(|cause| FlagError::Usage(format!("cannot make {name}: {cause}")))?;
     emit(true, &format!("{}\n", text::escape(folder.as_os_str().as_encoded_bytes())));
     Ok(())

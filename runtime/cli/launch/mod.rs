@@ -10,25 +10,23 @@ mod words;
 use std::convert::Infallible;
 use std::env;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use tenure_jdk::{Mode, Settings, Task};
+use tenure_jdk::{Installation, Mode, Settings, Task};
 use tenure_vm::VmOptions;
 
 pub use self::command_line::CommandLine;
 use crate::flags::{Flag, FlagError, Options, Request};
 
-const SOURCE_LAUNCHER: &str = "jdk.compiler/com.sun.tools.javac.launcher.Main";
-
 /// The JDK to run on.
-pub fn find_jdk(options: &Options) -> Result<PathBuf, FlagError> {
+pub fn find_jdk(options: &Options) -> Result<Installation, FlagError> {
     let named = options.java_home.as_deref().map(|home| text::restore(home).into()).or_else(java_home::own);
     tenure_jdk::find_jdk(named.as_deref()).map_err(|error| FlagError::Usage(error.to_string()))
 }
 
 /// Runs what `options` asks for, and ends the process.
-pub fn launch(mut options: Options, line: &CommandLine, java_home: PathBuf) -> Result<Infallible, FlagError> {
+pub fn launch(mut options: Options, line: &CommandLine, jdk: Installation) -> Result<Infallible, FlagError> {
     let mut vm_arguments = vm_arguments(line);
     let mut class_path = options.class_path.as_deref().map(class_path::expand_wildcards);
     let mut tasks = options.preliminaries.clone();
@@ -52,7 +50,7 @@ pub fn launch(mut options: Options, line: &CommandLine, java_home: PathBuf) -> R
             options.add_property("jdk.module.addmods", "ALL-DEFAULT");
             vm_arguments.push("--add-modules=ALL-DEFAULT".into());
             options.arguments.insert(0, file);
-            tasks.push(main_task(&mut options, Mode::Source, SOURCE_LAUNCHER));
+            tasks.push(main_task(&mut options, Mode::Source, jdk.release.source_launcher));
         }
         Some(Request::Class(name)) => tasks.push(main_task(&mut options, Mode::Class, &name)),
         Some(Request::Help) | None => {}
@@ -73,13 +71,14 @@ pub fn launch(mut options: Options, line: &CommandLine, java_home: PathBuf) -> R
     }
     diagnostics::open_logs(&options)?;
     let observer = tenure_inspect::install(diagnostics::of(&options));
-    let vm_options = vm_options(&options, &java_home);
+    let vm_options = vm_options(&options, &jdk);
     let settings = Settings {
-        java_home,
+        jdk,
         vm_options: options.vm_options(),
         assertions: options.assertions,
         disable_explicit_gc: options.settings.disable_explicit_gc,
         use_container_support: options.settings.use_container_support,
+        is_contained: crate::flags::is_contained,
         describe_nulls: options.settings.describe_nulls,
         check_jni: options.settings.check_jni,
         reduce_signal_usage: options.settings.reduce_signal_usage,
@@ -123,13 +122,14 @@ fn vm_arguments(line: &CommandLine) -> Vec<String> {
     line.flags.iter().filter_map(word).collect()
 }
 
-fn vm_options(options: &Options, java_home: &Path) -> VmOptions {
+fn vm_options(options: &Options, jdk: &Installation) -> VmOptions {
     let paths =
         |path: &str| path.split(':').filter(|part| !part.is_empty()).map(|part| text::restore(part).into()).collect();
     let patches = options.properties.iter().filter(|(name, _)| name.starts_with("jdk.module.patch."));
     let patches = patches.filter_map(|(_, patch)| patch.split_once('='));
     VmOptions {
-        image: java_home.join("lib/modules"),
+        image: jdk.home.join("lib/modules"),
+        conventions: &jdk.release.conventions,
         boot_class_path: paths(&options.boot_class_path.join(":")),
         patches: patches.map(|(module, path)| (module.to_owned(), paths(path))).collect(),
         heap: options.heap.clone(),
@@ -139,6 +139,7 @@ fn vm_options(options: &Options, java_home: &Path) -> VmOptions {
         processors: options.settings.active_processor_count as usize,
         verification: options.verification,
         enable_preview: options.enable_preview,
+        finalization: !options.skips_finalizers,
         compiler: options.settings.use_compiler.then(|| compiler(options)),
     }
 }

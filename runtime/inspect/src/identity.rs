@@ -20,10 +20,8 @@ pub(crate) fn property(name: &str) -> String {
 }
 
 /// The version of the JDK whose class library runs, such as `17.0.15`.
-pub(crate) fn jdk_version() -> String {
-    let release = std::fs::read_to_string(settings().java_home.join("release")).unwrap_or_default();
-    let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="));
-    version.map_or_else(|| property("java.vm.specification.version"), |version| version.trim_matches('"').to_owned())
+pub(crate) fn jdk_version() -> &'static str {
+    &settings().jdk.version
 }
 
 /// The VM's name, version and mode, as in the head of a thread dump.

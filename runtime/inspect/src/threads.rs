@@ -6,16 +6,11 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 use tenure_threads::ThreadState;
 use tenure_vm::{
-    Awaited, Detail, Frame, Handle, KnownField, MAX_TRACE_DEPTH, Method, Snapshot, Thread, ThreadSnapshot,
+    Awaited, Detail, Frame, Handle, MAX_TRACE_DEPTH, Method, Snapshot, Thread, ThreadAttributes, ThreadSnapshot,
 };
 
 use crate::identity;
 use crate::text::{Plain, local, module_of, put};
-
-const THREAD: &str = "java/lang/Thread";
-static ID: KnownField<i64> = KnownField::new(THREAD, "tid");
-static DAEMON: KnownField<bool> = KnownField::new(THREAD, "daemon");
-static PRIORITY: KnownField<i32> = KnownField::new(THREAD, "priority");
 
 /// What a dump says beyond the usual.
 #[derive(Clone, Copy, Default)]
@@ -91,17 +86,22 @@ impl Printer<'_> {
 
     fn head(&mut self, subject: &ThreadSnapshot, allocated: Option<usize>) {
         let (viewer, record, name) = (self.viewer, &subject.record, self.name(subject));
-        let daemon = if viewer.get(subject.object, &DAEMON) { "daemon " } else { "" };
-        let (id, priority) = (viewer.get(subject.object, &ID), viewer.get(subject.object, &PRIORITY));
+        let ThreadAttributes { id, priority, daemon, .. } = viewer.attributes_of(subject.object);
+        let daemon = if daemon { "daemon " } else { "" };
+        let os_id = record.os_id().unwrap_or(0);
+        let (id, nid) = match tenure_jdk::settings().jdk.release.dumps_decimal_ids {
+            true => (format!("{id} [{os_id}]"), os_id.to_string()),
+            false => (id.to_string(), format!("{os_id:#x}")),
+        };
         let millis = tenure_jdk::processor_time_nanos(record).unwrap_or(0) as f64 / 1e6;
         let _ = write!(self.text, "{name} #{id} {daemon}prio={priority} os_prio=0 cpu={millis:.2}ms ");
         let _ = write!(self.text, "elapsed={:.2}s ", record.age().as_secs_f64());
         allocated.inspect(|bytes| _ = write!(self.text, "allocated={}K ", bytes >> 10));
         let (activity, state) = describe_state(subject.state);
         let activity = if subject.awaited_class.is_some() { "waiting on condition" } else { activity };
-        let (tid, nid) = (std::sync::Arc::as_ptr(record) as usize, record.os_id().unwrap_or(0));
+        let tid = std::sync::Arc::as_ptr(record) as usize;
         // Parsers expect the address of the last Java frame here, and take zero for none.
-        put!(self.text, "tid={tid:#018x} nid={nid:#x} {activity}  [{:#018x}]\n   java.lang.Thread.State: {state}", 0);
+        put!(self.text, "tid={tid:#018x} nid={nid} {activity}  [{:#018x}]\n   java.lang.Thread.State: {state}", 0);
     }
 
     fn kind(&self, object: Handle) -> String {

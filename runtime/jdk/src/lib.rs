@@ -2,6 +2,7 @@
 //!
 //! Start at [`launch`]. A native method is bound to a Rust function of `natives` or `management` if one has a row for
 //! it, and otherwise through `jni` to a C function in a library. Those libraries call back through `jni` and `exports`.
+//! Whatever differs between the JDK's releases is in `release`.
 
 mod boot;
 mod exports;
@@ -12,14 +13,16 @@ mod natives;
 mod observer;
 mod options;
 mod process;
+mod release;
 mod settings;
 mod signals;
 mod unsupported;
 
-pub use boot::{JdkError, Mode, Task, find_jdk, has_booted, launch, start_service, uptime};
+pub use boot::{Installation, JdkError, Mode, Task, find_jdk, has_booted, launch, start_service, uptime};
 pub use management::processor_time_nanos;
 pub use natives::unsafe_memory;
 pub use observer::Observer;
 pub use options::{change_vm_option, changed_vm_option, vm_options};
 pub use process::{complain, halt, print};
+pub use release::Release;
 pub use settings::{Assertions, Settings, VmOption, settings};

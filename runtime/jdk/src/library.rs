@@ -26,10 +26,13 @@ pub(crate) fn open(path: &CStr) -> Result<*mut c_void, String> {
     }
 }
 
+/// Opens one of the JDK's libraries.
+pub(crate) fn open_own(java_home: &Path, name: &str) -> Result<*mut c_void, String> {
+    open(&CString::new(java_home.join("lib").join(name).as_os_str().as_bytes()).map_err(|error| error.to_string())?)
+}
+
 pub(crate) fn open_libjava(java_home: &Path) -> Result<(), String> {
-    let path =
-        CString::new(java_home.join("lib/libjava.so").as_os_str().as_bytes()).map_err(|error| error.to_string())?;
-    open(&path).map(|library| _ = LIBJAVA.set(library as usize))
+    open_own(java_home, "libjava.so").map(|library| _ = LIBJAVA.set(library as usize))
 }
 
 /// The address of one of libjava's symbols.

@@ -1,8 +1,9 @@
 //! What the command line has settled for the class library.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::sync::OnceLock;
+
+use crate::Installation;
 
 pub(crate) static SETTINGS: OnceLock<Settings> = OnceLock::new();
 
@@ -15,16 +16,18 @@ pub fn settings() -> &'static Settings {
 }
 
 /// What the class library can learn of the command line. Text is in the locale's encoding, as the process got it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone)]
 pub struct Settings {
-    /// The JDK's folder, with links resolved.
-    pub java_home: PathBuf,
+    /// The JDK whose class library runs.
+    pub jdk: Installation,
     /// Where assertions are enabled.
     pub assertions: Assertions,
     /// Whether `System.gc()` does nothing.
     pub disable_explicit_gc: bool,
     /// Whether the class library may read the control group's limits.
     pub use_container_support: bool,
+    /// Finds out whether those limits are below what the machine has.
+    pub is_contained: fn() -> bool,
     /// Whether the message of a `NullPointerException` says what was null.
     pub describe_nulls: bool,
     /// Whether each JNI call checks its arguments.

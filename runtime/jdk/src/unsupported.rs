@@ -7,10 +7,11 @@ use crate::process;
 const AGENTS: &str = "Java agents";
 
 /// Each with the start of the names of its classes.
-const FEATURES: [(&str, &str); 4] = [
+const FEATURES: [(&str, &str); 5] = [
     ("jdk/jfr/", "Flight Recorder"),
     ("jdk/internal/foreign/", "the foreign linker"),
     ("jdk/internal/invoke/", "the foreign linker"),
+    ("jdk/internal/vm/Continuation", "continuations"),
     ("sun/instrument/", AGENTS),
 ];
 

@@ -6,6 +6,7 @@
 //! This crate does not boot the class library and has few native methods: it asks its [`Host`] for them.
 
 pub mod compiled;
+pub mod conventions;
 pub mod events;
 mod interpreter;
 mod intrinsics;
@@ -29,10 +30,7 @@ pub use native::{Arguments, NativeFn, NativeTable};
 pub use object::{ArrayElement, FieldValue, Handle};
 pub use thread::{
     AttachedThread, Awaited, Backtrace, Detail, Exception, Frame, Java, LocalFrames, MAX_TRACE_DEPTH, OwnedMonitor,
-    Shortage, Snapshot, Thread, ThreadRecord, ThreadSnapshot, Throw,
+    Shortage, Snapshot, Thread, ThreadAttributes, ThreadRecord, ThreadSnapshot, Throw,
 };
 pub use value::Value;
 pub use vm::{Host, Verification, Vm, VmError, VmOptions, vm};
-
-/// The newest class-file version that is understood, which is that of Java 17.
-pub const MAX_CLASS_VERSION: u16 = 61;

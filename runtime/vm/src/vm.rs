@@ -13,6 +13,7 @@ use tenure_threads::publish::SetupLock;
 use tenure_threads::{Monitors, ThreadGroup};
 
 use crate::compiled::{CodeCacheUsage, Compiler};
+use crate::conventions::Conventions;
 use crate::known::{CLASS, OBJECT, STRING};
 use crate::linking::PolymorphicMethods;
 use crate::loading::{BootClassPath, Constraints};
@@ -68,6 +69,8 @@ pub enum Verification {
 pub struct VmOptions {
     /// The JDK's `lib/modules`.
     pub image: PathBuf,
+    /// What the class library in it expects.
+    pub conventions: &'static Conventions,
     /// Folders and jars that the boot loader searches after the image.
     pub boot_class_path: Vec<PathBuf>,
     /// Folders and jars that it searches before the image, for the classes of a module.
@@ -88,6 +91,8 @@ pub struct VmOptions {
     pub compiler: Option<&'static dyn Compiler>,
     /// Whether class files may use preview features.
     pub enable_preview: bool,
+    /// Whether `finalize` methods are run.
+    pub finalization: bool,
 }
 
 /// Why a VM could not be made.

@@ -59,7 +59,7 @@ pub(super) fn constant(sink: Sink<'_>) {
         "sun.rt.jvmCapabilities" = Value::Text(&format!("{:0<64}", u8::from(options().attach)));
         "sun.rt.createVmBeginTime" = plain(started.as_millis() as u64);
         "sun.os.hrt.frequency" = Value::Number(1_000_000_000, Units::Hertz);
-        "java.property.java.version" = Value::Text(&identity::jdk_version());
+        "java.property.java.version" = Value::Text(identity::jdk_version());
         "sun.gc.policy.name" = Value::Text("Copy:MSC");
         "sun.gc.policy.collectors" = plain(2);
         "sun.gc.policy.generations" = plain(2);

@@ -4,8 +4,8 @@
 //! 2. "main" brings the class library up, starts the signal dispatcher and runs its [`Task`]s.
 //! 3. The first thread waits for every thread that is not a daemon, runs the shutdown hooks and ends the process.
 
+mod class_library;
 mod installation;
-mod jdk17;
 mod program;
 mod properties;
 
@@ -19,8 +19,9 @@ use tenure_gc::PauseKind;
 use tenure_threads::ThreadOptions;
 use tenure_vm::{Exception, Host, Java, KnownField, Method, NativeFn, Shortage, Thread, Throw, Vm, VmOptions, vm};
 
-pub use self::installation::{JdkError, find_jdk};
-pub(crate) use self::jdk17::introduce_thread;
+pub(crate) use self::class_library::introduce_thread;
+pub use self::installation::{Installation, JdkError, find_jdk};
+pub(crate) use self::program::HELPER as LAUNCHER_HELPER;
 pub use self::program::{Mode, Task};
 use crate::observer::{OBSERVER, Observer, observer};
 use crate::process::{self, abort_boot};
@@ -60,10 +61,10 @@ impl Host for Jdk {
 pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, observer: &'static dyn Observer) -> ! {
     LazyLock::force(&START);
     OBSERVER.get_or_init(|| observer);
-    settings.properties = properties::complete(&settings.java_home, options.compiler.is_some(), settings.properties);
+    settings.properties = properties::complete(&settings.jdk, options.compiler.is_some(), settings.properties);
     let settings = SETTINGS.get_or_init(|| settings);
     raise_file_limit();
-    library::open_libjava(&settings.java_home).unwrap_or_else(|cause| abort_boot(cause));
+    library::open_libjava(&settings.jdk.home).unwrap_or_else(|cause| abort_boot(cause));
     let signals = signals::prepare().unwrap_or_else(|cause| abort_boot(format_args!("cannot make a pipe: {cause}")));
     let main_thread = ThreadOptions { stack_size: options.stack_size, daemon: false };
     let vm = Vm::create(options, &Jdk).unwrap_or_else(|cause| abort_boot(cause));
@@ -76,7 +77,7 @@ pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, obse
     observer.vm_created();
 
     let main = vm.spawn(main_thread, move |thread| {
-        let started = thread.scope(|thread| match jdk17::start_class_library(thread)? {
+        let started = thread.scope(|thread| match class_library::start_class_library(thread)? {
             true => start_service(thread, "Signal Dispatcher", |thread| signals::dispatch(thread, signals)),
             false => process::halt(1),
         });
@@ -92,7 +93,7 @@ pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, obse
     match vm.attach(false) {
         Ok(mut thread) => {
             // Without room in the heap for a thread, the hooks could not run anyway.
-            let _ = jdk17::shut_down(&mut thread);
+            let _ = class_library::shut_down(&mut thread);
             thread.blocking(|| process::halt(code))
         }
         Err(cause) => {
@@ -138,7 +139,7 @@ pub fn start_service(
 ) -> Java<()> {
     let (introduced, wait) = mpsc::channel();
     let body = move |thread: &mut Thread| {
-        let group = jdk17::system_group(thread);
+        let group = class_library::system_group(thread);
         let outcome = introduce_thread(thread, Some(Utf8::new(name.as_bytes())), group, true);
         let is_ready = outcome.is_ok();
         let _ = introduced.send(outcome.map_err(|throw| failure_text(thread, throw)));

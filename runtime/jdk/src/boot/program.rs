@@ -5,11 +5,12 @@ use std::os::unix::ffi::OsStrExt;
 
 use tenure_classfile::Utf8;
 use tenure_vm::known::STRING;
-use tenure_vm::{Class, Exception, Handle, Java, KnownMethod, Thread, vm};
+use tenure_vm::{Class, Exception, Handle, Java, KnownMethod, Thread, Value, vm};
 
-use crate::process;
+use crate::release::{MainForm, release};
+use crate::{natives, process};
 
-const HELPER: &str = "sun/launcher/LauncherHelper";
+pub(crate) const HELPER: &str = "sun/launcher/LauncherHelper";
 
 /// How the main class is named. The values are `LauncherHelper`'s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,9 +114,22 @@ fn run_main(thread: &mut Thread, mode: Mode, name: &OsStr, arguments: Option<&[O
         }
     };
     let Some(arguments) = arguments else { return Ok(true) };
-    let main = class.find_method(Utf8::new(b"main"), Utf8::new(b"([Ljava/lang/String;)V"));
-    let main = main.filter(|main| main.is_static()).ok_or_else(|| thread.throw(Exception::NoSuchMethod, "main"))?;
+    let MainForm { is_static, takes_arguments } = (release().main_form)(thread)?;
+    let main = class
+        .find_method(Utf8::new(b"main"), Utf8::new(if takes_arguments { b"([Ljava/lang/String;)V" } else { b"()V" }));
+    let main = main.filter(|main| main.is_static() == is_static);
+    let main = main.ok_or_else(|| thread.throw(Exception::NoSuchMethod, "main"))?;
     let arguments = thread.collect_array(&STRING, arguments, |thread, text| argument(thread, text))?;
     thread.initialize(class)?;
-    thread.dispatch(main, &[arguments.into()]).map(|_| true)
+    let receiver = (!is_static).then(|| construct(thread, class)).transpose()?;
+    let arguments: Vec<_> = receiver.into_iter().chain(takes_arguments.then_some(arguments)).map(Value::from).collect();
+    thread.dispatch(main, &arguments).map(|_| true)
+}
+
+/// The instance on which a `main` that is not static runs.
+fn construct(thread: &mut Thread, class: &'static Class) -> Java<Handle> {
+    let constructor = class.declared_method(Utf8::new(b"<init>"), Utf8::new(b"()V"));
+    let constructor = constructor.ok_or_else(|| thread.throw(Exception::NoSuchMethod, "<init>"))?;
+    let object = natives::instantiate(thread, class)?;
+    thread.call(constructor, &[object.into()]).map(|_| object)
 }

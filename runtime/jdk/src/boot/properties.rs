@@ -2,9 +2,8 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
 
-use super::jdk17::FEATURE_RELEASE;
+use super::Installation;
 
 /// Where libraries are looked for after `LD_LIBRARY_PATH`: the folders of Debian's builds and those of others.
 const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
@@ -12,7 +11,7 @@ const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni
 
 /// `given` with the defaults before it, and after it the properties that no flag can change.
 pub(super) fn complete(
-    java_home: &Path,
+    jdk: &Installation,
     compiles: bool,
     given: Vec<(OsString, OsString)>,
 ) -> Vec<(OsString, OsString)> {
@@ -20,16 +19,16 @@ pub(super) fn complete(
     library_path
         .extend((!library_path.is_empty()).then_some(":").into_iter().chain([LIBRARY_PATH]).map(OsString::from));
     let defaults: [(&str, OsString); _] = [
-        ("java.home", java_home.into()),
+        ("java.home", jdk.home.clone().into()),
         ("java.class.path", OsString::new()),
         ("java.library.path", library_path),
-        ("sun.boot.library.path", java_home.join("lib").into()),
+        ("sun.boot.library.path", jdk.home.join("lib").into()),
         ("sun.java.launcher", "SUN_STANDARD".into()),
     ];
     let fixed: [(&str, OsString); _] = [
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),
-        ("java.vm.specification.version", FEATURE_RELEASE.to_string().into()),
+        ("java.vm.specification.version", jdk.release.feature.to_string().into()),
         ("java.vm.name", "tenure 64-Bit Server VM".into()),
         ("java.vm.vendor", "tenure".into()),
         ("java.vm.version", env!("CARGO_PKG_VERSION").into()),

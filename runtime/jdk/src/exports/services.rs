@@ -160,3 +160,21 @@ extern "C" fn JVM_Halt(code: i32) -> ! {
 extern "C" fn JVM_MaxObjectInspectionAge() -> i64 {
     crate::boot::since_full_collection().as_millis() as i64
 }
+
+/// Whether the JDK's libraries are part of the executable.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsStaticallyLinked() -> bool {
+    false
+}
+
+/// libjimage asks for it, to read a compressed image.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_LoadZipLibrary() -> *mut c_void {
+    library::open_own(&settings().jdk.home, "libzip.so").unwrap_or(ptr::null_mut())
+}
+
+/// Whether a control group limits the process.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsContainerized() -> bool {
+    settings().use_container_support && (settings().is_contained)()
+}

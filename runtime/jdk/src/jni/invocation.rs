@@ -6,7 +6,8 @@ use std::ptr;
 
 use jni_sys::{
     JNI_EDETACHED, JNI_EEXIST, JNI_ENOMEM, JNI_ERR, JNI_EVERSION, JNI_OK, JNI_VERSION_1_1, JNI_VERSION_1_2,
-    JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9, JNI_VERSION_10, JavaVM, JavaVMAttachArgs,
+    JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9, JNI_VERSION_10, JNI_VERSION_19, JNI_VERSION_20,
+    JNI_VERSION_21, JNI_VERSION_24, JavaVM, JavaVMAttachArgs,
 };
 use tenure_classfile::Utf8;
 use tenure_vm::{AttachedThread, Java, Thread, vm};
@@ -14,13 +15,12 @@ use tenure_vm::{AttachedThread, Java, Thread, vm};
 use super::convert::Argument;
 use super::reference::Ref;
 use crate::boot;
-
-/// The version of JNI in Java 17.
-pub(super) const VERSION: i32 = JNI_VERSION_10;
+use crate::release::release;
 
 pub(crate) fn is_supported_version(version: i32) -> bool {
-    [JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9, VERSION]
-        .contains(&version)
+    let early = [JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8];
+    let late = [JNI_VERSION_9, JNI_VERSION_10, JNI_VERSION_19, JNI_VERSION_20, JNI_VERSION_21, JNI_VERSION_24];
+    version <= release().jni_version && (early.contains(&version) || late.contains(&version))
 }
 
 type Attach = unsafe extern "system" fn(*mut JavaVM, *mut *mut c_void, *mut c_void) -> i32;

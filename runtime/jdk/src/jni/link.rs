@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use tenure_classfile::Utf8;
-use tenure_vm::{Exception, Java, KnownMethod, Method, NativeFn, Thread};
+use tenure_vm::{Exception, Java, Method, NativeFn, Thread};
 
 use super::call;
+use crate::release::release;
 use crate::{library, natives, unsupported};
 
 /// The function that runs when `method` is called.
@@ -33,14 +34,12 @@ pub(super) fn link(thread: &mut Thread, method: &'static Method) -> Java<()> {
 }
 
 fn find_symbol(thread: &mut Thread, method: &Method, symbol: &str) -> Java<Option<usize>> {
-    static FIND_NATIVE: KnownMethod =
-        KnownMethod::new("java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J");
     let loader = method.class().loader();
     if let Some(function) = loader.is_boot().then(|| library::libjava_symbol(symbol)).flatten() {
         return Ok(Some(function));
     }
-    let arguments = [loader.object(thread).into(), thread.new_string(symbol)?.into()];
-    Ok(Some(thread.invoke(&FIND_NATIVE, &arguments)?.long() as usize).filter(|&function| function != 0))
+    let symbol = thread.new_string(symbol)?;
+    Ok(Some((release().find_native)(thread, method, symbol)? as usize).filter(|&function| function != 0))
 }
 
 /// The short and the long name, as far as they can be formed.

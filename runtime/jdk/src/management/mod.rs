@@ -14,6 +14,7 @@ use std::ffi::c_void;
 use tenure_vm::{Arguments, Class, Exception, Java, NativeFn, NativeTable, Thread, Value};
 
 pub use self::threads::processor_time_nanos;
+use crate::release::release;
 
 pub(crate) static TABLES: &[NativeTable] =
     &[pools::NATIVES, collectors::NATIVES, notifications::NATIVES, threads::NATIVES, runtime::NATIVES];
@@ -29,10 +30,7 @@ pub(crate) fn refusal(class: &Class) -> Option<NativeFn> {
     (is_management && !class.is_boot_class("com/sun/management/internal/OperatingSystemImpl")).then_some(refuse)
 }
 
-/// The version of the management interface that JDK 17's libraries ask for.
-const INTERFACE_VERSION: i32 = 0x2003_0000;
-
-/// The start of that interface's function table. A library calls nothing further when it is loaded, and [`refusal`] keeps
+/// The start of the management interface's function table. A library calls nothing further when it is loaded, and [`refusal`] keeps
 /// it from being called otherwise.
 #[repr(C)]
 struct Interface {
@@ -43,8 +41,8 @@ struct Interface {
 #[unsafe(no_mangle)]
 extern "C" fn JVM_GetManagement(version: i32) -> Option<&'static Interface> {
     extern "C" fn interface_version(_: *mut c_void) -> i32 {
-        INTERFACE_VERSION
+        release().management_version
     }
     static INTERFACE: Interface = Interface { reserved: [0; 2], version: interface_version };
-    (version == INTERFACE_VERSION).then_some(&INTERFACE)
+    (version == release().management_version).then_some(&INTERFACE)
 }

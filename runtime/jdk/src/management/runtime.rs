@@ -33,7 +33,8 @@ fn compile_time(_: &mut Thread) -> Java<i64> {
 }
 
 fn version(thread: &mut Thread) -> Java<Handle> {
-    thread.new_string("3.0")
+    let version = crate::release::release().management_version;
+    thread.new_string(&format!("{}.{}", version >> 16 & 0xfff, version >> 8 & 0xff))
 }
 
 /// What is left out here, the beans refuse as their specification says.

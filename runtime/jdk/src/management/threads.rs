@@ -1,6 +1,6 @@
 //! The thread bean: counts, `ThreadInfo`, deadlocks, processor time and allocated bytes.
 //!
-//! The class library names a thread by its `Thread.getId`, and the current one by zero.
+//! The class library names a thread by its `Thread.getId`, and the current one by zero. The bean knows no virtual threads.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use tenure_threads::ThreadHandle;
 use tenure_vm::known::OBJECT;
 use tenure_vm::{
-    Awaited, Detail, Handle, Java, KnownClass, KnownField, KnownMethod, NativeTable, Snapshot, Thread, ThreadRecord,
+    Awaited, Detail, Handle, Java, KnownClass, KnownMethod, NativeTable, Snapshot, Thread, ThreadRecord,
     ThreadSnapshot, natives, vm,
 };
 
@@ -50,12 +50,12 @@ const THREAD: &str = "java/lang/Thread";
 const INFO: &str = "java/lang/management/ThreadInfo";
 
 fn live_count(_: &mut Thread) -> Java<i32> {
-    Ok(vm().threads().len() as i32)
+    Ok(vm().platform_threads().len() as i32)
 }
 
 fn daemon_count(thread: &mut Thread) -> Java<i32> {
-    static DAEMON: KnownField<bool> = KnownField::new(THREAD, "daemon");
-    Ok(vm().threads().iter().filter_map(|record| record.object(thread)).filter(|&it| thread.get(it, &DAEMON)).count()
+    let threads = vm().platform_threads();
+    Ok(threads.iter().filter_map(|record| record.object(thread)).filter(|&it| thread.attributes_of(it).daemon).count()
         as i32)
 }
 
@@ -89,12 +89,11 @@ fn reset_times(_: &mut Thread) -> Java<()> {
 
 /// The live thread that each of `ids` names.
 fn records(thread: &Thread, ids: &[i64]) -> Vec<Option<Arc<ThreadRecord>>> {
-    static ID: KnownField<i64> = KnownField::new(THREAD, "tid");
     if ids == [0] {
         return vec![Some(thread.record().clone())];
     }
-    let with_id = |record: Arc<ThreadRecord>| Some((thread.get(record.object(thread)?, &ID), record));
-    let live: HashMap<_, _> = vm().threads().into_iter().filter_map(with_id).collect();
+    let with_id = |record: Arc<ThreadRecord>| Some((thread.attributes_of(record.object(thread)?).id, record));
+    let live: HashMap<_, _> = vm().platform_threads().into_iter().filter_map(with_id).collect();
     ids.iter().map(|id| live.get(id).cloned()).collect()
 }
 
@@ -150,7 +149,8 @@ fn total_allocated(thread: &mut Thread) -> Java<i64> {
 fn deadlocked<const THROUGH_SYNCHRONIZERS: bool>(thread: &mut Thread) -> Java<Option<Handle>> {
     static CLASS: KnownClass = KnownClass::new(THREAD);
     let snapshot = thread.snapshot(Detail::default(), |_| false);
-    let cycles = snapshot.deadlocks(THROUGH_SYNCHRONIZERS);
+    let mut cycles = snapshot.deadlocks(THROUGH_SYNCHRONIZERS);
+    cycles.retain(|cycle| cycle.iter().all(|&index| !snapshot.threads[index].record.is_virtual()));
     let members: Vec<_> = cycles.concat().into_iter().map(|index| Some(snapshot.threads[index].object)).collect();
     (!members.is_empty()).then(|| thread.new_array_of(&CLASS, &members)).transpose()
 }
@@ -196,7 +196,7 @@ fn dump(thread: &mut Thread, ids: Option<Handle>, monitors: bool, synchronizers:
     let snapshot = thread.snapshot(detail, |record| numbers.as_ref().is_none_or(|it| it.contains(&record.number())));
     let subjects: Vec<_> = match named {
         Some(named) => named.iter().map(|record| snapshot.find(record.as_ref()?)).collect(),
-        None => snapshot.threads.iter().map(Some).collect(),
+        None => snapshot.threads.iter().filter(|it| !it.record.is_virtual()).map(Some).collect(),
     };
     thread.collect_array(&CLASS, subjects, |thread, subject| subject.map(|it| info(thread, &snapshot, it)).transpose())
 }

@@ -1,21 +1,22 @@
 //! The native methods of `java.base` that the VM supplies, written in Rust.
 //!
-//! Each subject has a table, and a row there wins over whatever libjava offers for the same method. Exceptions and
-//! their messages are those of HotSpot 17, since programs and tests depend on them.
+//! Each subject has a table, and a row there wins over whatever libjava offers for the same method. The rows that
+//! only some releases have are in [`release`](crate::release). Exceptions and their messages are HotSpot's, since
+//! programs and tests depend on them.
 
 mod assertions;
 mod callers;
-mod class;
-mod invoke;
+pub(crate) mod class;
+pub(crate) mod invoke;
 mod loader;
 mod module;
-mod reference;
-mod reflect;
-mod runtime;
-mod stack_trace;
-mod stack_walker;
-mod thread;
-mod unsafe_access;
+pub(crate) mod reference;
+pub(crate) mod reflect;
+pub(crate) mod runtime;
+pub(crate) mod stack_trace;
+pub(crate) mod stack_walker;
+pub(crate) mod thread;
+pub(crate) mod unsafe_access;
 
 use tenure_classfile::{Utf8, Utf8Buf};
 use tenure_vm::known::{CLASS, STRING};
@@ -29,6 +30,7 @@ pub(crate) use self::thread::live_threads;
 pub use self::unsafe_access::unsafe_memory;
 use crate::management;
 use crate::observer::OBSERVER;
+use crate::release::{Release, release};
 
 /// A field that holds a reference.
 pub(crate) type ObjectField = KnownField<Option<Handle>>;
@@ -46,20 +48,20 @@ static TABLES: &[NativeTable] = &[
     stack_trace::NATIVES,
     invoke::NATIVES,
     reflect::members::NATIVES,
-    reflect::call::NATIVES,
     reflect::array::NATIVES,
     reflect::constant_pool::NATIVES,
     stack_walker::NATIVES,
 ];
 
-fn classes() -> impl Iterator<Item = <NativeTable as IntoIterator>::Item> {
-    TABLES.iter().chain(management::TABLES).copied().chain(OBSERVER.get().map(|it| it.natives())).flatten()
+fn classes(release: &Release) -> impl Iterator<Item = <NativeTable as IntoIterator>::Item> {
+    let tables = TABLES.iter().chain(release.natives).chain(management::TABLES);
+    tables.copied().chain(OBSERVER.get().map(|it| it.natives())).flatten()
 }
 
 /// The built-in function behind a native method, if there is one.
 pub fn find(method: &Method) -> Option<NativeFn> {
     let class = Some(method.class()).filter(|class| class.loader().is_boot())?;
-    let classes = classes().filter(|(name, _)| name.as_bytes() == class.name().as_bytes());
+    let classes = classes(release()).filter(|(name, _)| name.as_bytes() == class.name().as_bytes());
     let mut rows = classes.flat_map(|(_, rows)| *rows);
     let row = rows.find(|(name, descriptor, _)| method.name() == *name && method.descriptor() == *descriptor);
     row.map(|row| row.2).or_else(|| management::refusal(class))
@@ -83,7 +85,7 @@ pub(crate) fn blank(thread: &mut Thread, class: &KnownClass) -> Java<Handle> {
 }
 
 /// A `Class[]`.
-fn class_array(thread: &mut Thread, classes: &[&'static Class]) -> Java<Handle> {
+pub(crate) fn class_array(thread: &mut Thread, classes: &[&'static Class]) -> Java<Handle> {
     thread.collect_array(&CLASS, classes, |thread, class| Ok(Some(thread.mirror(class))))
 }
 
@@ -113,9 +115,15 @@ mod tests {
 
     #[test]
     fn every_row_names_a_native_method_of_the_jdk_once() {
-        let image = Image::open(crate::find_jdk(None).unwrap().join("lib/modules")).unwrap();
+        let others = std::env::var_os("TENURE_TEST_JDKS").unwrap_or_default();
+        let others = std::env::split_paths(&others).filter(|home| !home.as_os_str().is_empty());
+        others.map(Some).chain([None]).for_each(|home| check_rows(&crate::find_jdk(home.as_deref()).unwrap()));
+    }
+
+    fn check_rows(jdk: &crate::Installation) {
+        let image = Image::open(jdk.home.join("lib/modules")).unwrap();
         let mut seen = HashSet::new();
-        for (class, rows) in classes() {
+        for (class, rows) in classes(jdk.release) {
             let (_, bytes) = image.find_class(Utf8::new(class.as_bytes())).unwrap().expect(class);
             let file = ClassFile::parse(bytes, Checks::Trusted).unwrap();
             for (name, descriptor, _) in *rows {
@@ -123,7 +131,8 @@ mod tests {
                     file.methods.iter().find(|method| method.name == *name && method.descriptor == *descriptor);
                 assert!(
                     method.is_some_and(|method| method.access.contains(Access::NATIVE)),
-                    "{class}.{name}{descriptor}"
+                    "JDK {} has no native {class}.{name}{descriptor}",
+                    jdk.version
                 );
                 assert!(seen.insert((class, name, descriptor)), "{class}.{name}{descriptor} has two rows");
             }

@@ -37,7 +37,7 @@ fn refers_to(thread: &mut Thread, reference: Handle, object: Option<Handle>) -> 
     Ok(thread.same(thread.get(reference, &REFERENT), object))
 }
 
-fn clear(thread: &mut Thread, reference: Handle) -> Java<()> {
+pub(crate) fn clear(thread: &mut Thread, reference: Handle) -> Java<()> {
     thread.set(reference, &REFERENT, None);
     Ok(())
 }

@@ -6,7 +6,7 @@ use tenure_gc::Cause;
 use tenure_vm::known::STRING;
 use tenure_vm::{Handle, Java, KnownMethod, NativeTable, Thread, natives, vm};
 
-use super::{always, nothing};
+use super::nothing;
 use crate::library::platform_string;
 
 pub(super) const NATIVES: NativeTable = natives! {
@@ -25,12 +25,6 @@ pub(super) const NATIVES: NativeTable = natives! {
     "java/lang/String" {
         "intern" "()Ljava/lang/String;" => intern,
     }
-    "java/lang/StringUTF16" {
-        "isBigEndian" "()Z" => always::<{ cfg!(target_endian = "big") }>,
-    }
-    "java/util/concurrent/atomic/AtomicLong" {
-        "VMSupportsCS8" "()Z" => always::<true>,
-    }
     "jdk/internal/misc/VM" {
         "initialize" "()V" => nothing,
         "getNanoTimeAdjustment" "(J)J" => nano_time_adjustment,
@@ -38,9 +32,6 @@ pub(super) const NATIVES: NativeTable = natives! {
     }
     // There is no archive of shared classes.
     "jdk/internal/misc/CDS" {
-        "isDumpingClassList0" "()Z" => always::<false>,
-        "isDumpingArchive0" "()Z" => always::<false>,
-        "isSharingEnabled0" "()Z" => always::<false>,
         "initializeFromArchive" "(Ljava/lang/Class;)V" => nothing,
         "getRandomSeedForDumping" "()J" => no_seed,
     }

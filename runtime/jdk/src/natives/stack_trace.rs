@@ -3,14 +3,14 @@
 use tenure_classfile::{Utf8, Utf8Buf};
 use tenure_vm::{Exception, Frame, Handle, Java, KnownClass, KnownField, NativeTable, Thread, natives};
 
-use super::{ObjectField, blank, class, stack_walker};
+use super::{ObjectField, blank, class};
+use crate::release::release;
 
 pub(super) const NATIVES: NativeTable = natives! {
     "java/lang/Throwable" {
         "fillInStackTrace" "(I)Ljava/lang/Throwable;" => fill_in,
     }
     "java/lang/StackTraceElement" {
-        "initStackTraceElements" "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V" => describe_backtrace,
         "initStackTraceElement" "(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V" => describe_walked_frame,
     }
     "java/lang/NullPointerException" {
@@ -62,8 +62,8 @@ fn describe(thread: &mut Thread, element: Handle, frame: Frame) -> Java<()> {
     Ok(())
 }
 
-fn describe_backtrace(thread: &mut Thread, elements: Handle, exception: Handle) -> Java<()> {
-    let frames = thread.backtrace(exception).frames;
+/// Fills an array of blank `StackTraceElement`s.
+pub(crate) fn describe_all(thread: &mut Thread, elements: Handle, frames: Vec<Frame>) -> Java<()> {
     if frames.len() != thread.array_length(elements) {
         return Err(thread.throw_bare(Exception::IndexOutOfBounds));
     }
@@ -76,7 +76,7 @@ fn describe_backtrace(thread: &mut Thread, elements: Handle, exception: Handle) 
 }
 
 fn describe_walked_frame(thread: &mut Thread, element: Handle, info: Handle) -> Java<()> {
-    let frame = stack_walker::frame_behind(thread, info)?;
+    let frame = (release().walked_frame)(thread, info)?;
     describe(thread, element, frame)
 }
 
@@ -89,18 +89,20 @@ pub(crate) fn elements(thread: &mut Thread, frames: &[Frame]) -> Java<Handle> {
     })
 }
 
+/// The frames of each of these `java.lang.Thread`s that is alive. The caller's handles keep their classes loaded.
+pub(crate) fn frames_of(thread: &mut Thread, targets: &[Option<Handle>]) -> Vec<Option<Vec<Frame>>> {
+    let targets: Vec<_> = targets.iter().map(|&target| thread.record_of(target?)).collect();
+    thread.stop_the_world(|thread, world| {
+        let keep_loaded = |frame: &Frame| _ = thread.mirror(frame.method.class());
+        targets.iter().map(|target| Some(target.as_ref()?.frames(world).inspect(keep_loaded).collect())).collect()
+    })
+}
+
 /// `Thread.dumpThreads`. A thread that is not alive has null for its trace.
 pub(super) fn of_threads(thread: &mut Thread, targets: Handle) -> Java<Handle> {
     static TRACE: KnownClass = KnownClass::new("[Ljava/lang/StackTraceElement;");
-    let targets = (0..thread.array_length(targets)).map(|index| thread.record_of(thread.element(targets, index)?));
-    let targets: Vec<_> = targets.collect();
-    let traces: Vec<_> = thread.stop_the_world(|thread, world| {
-        let keep_loaded = |frame: &Frame| _ = thread.mirror(frame.method.class());
-        targets
-            .iter()
-            .map(|target| Some(target.as_ref()?.frames(world).inspect(keep_loaded).collect::<Vec<_>>()))
-            .collect()
-    });
+    let targets: Vec<_> = (0..thread.array_length(targets)).map(|index| thread.element(targets, index)).collect();
+    let traces = frames_of(thread, &targets);
     thread.collect_array(&TRACE, traces, |thread, trace| trace.map(|frames| elements(thread, &frames)).transpose())
 }
 

@@ -8,15 +8,12 @@ use super::{nothing, stack_trace};
 
 pub(super) const NATIVES: NativeTable = natives! {
     "java/lang/Object" {
-        "wait" "(J)V" => wait,
         "notify" "()V" => Thread::notify,
         "notifyAll" "()V" => Thread::notify_all,
     }
     "java/lang/Thread" {
         "registerNatives" "()V" => nothing,
         "start0" "()V" => Thread::start,
-        "yield" "()V" => yield_now,
-        "sleep" "(J)V" => sleep,
         "interrupt0" "()V" => interrupt,
         "clearInterruptEvent" "()V" => nothing,
         "holdsLock" "(Ljava/lang/Object;)Z" => holds_lock,
@@ -25,31 +22,26 @@ pub(super) const NATIVES: NativeTable = natives! {
         "setNativeName" "(Ljava/lang/String;)V" => set_native_name,
         // Linux's default scheduling policy has one priority.
         "setPriority0" "(I)V" => nothing,
-        "stop0" "(Ljava/lang/Object;)V" => stop,
-        "suspend0" "()V" => refuse_control,
-        // No thread is ever suspended.
-        "resume0" "()V" => nothing,
     }
 };
 
-fn timeout(thread: &mut Thread, millis: i64) -> Java<Duration> {
+pub(crate) fn timeout(thread: &mut Thread, millis: i64) -> Java<Duration> {
     let millis =
         u64::try_from(millis).map_err(|_| thread.throw(Exception::IllegalArgument, "timeout value is negative"))?;
     Ok(Duration::from_millis(millis))
 }
 
-fn wait(thread: &mut Thread, object: Handle, millis: i64) -> Java<()> {
+pub(crate) fn wait(thread: &mut Thread, object: Handle, millis: i64) -> Java<()> {
     let timeout = timeout(thread, millis)?;
     thread.wait(object, Some(timeout).filter(|timeout| !timeout.is_zero()))
 }
 
-fn sleep(thread: &mut Thread, millis: i64) -> Java<()> {
-    let duration = timeout(thread, millis)?;
+pub(crate) fn sleep(thread: &mut Thread, duration: Duration) -> Java<()> {
     thread.sleep(duration)?;
     if duration.is_zero() { yield_now(thread) } else { Ok(()) }
 }
 
-fn yield_now(thread: &mut Thread) -> Java<()> {
+pub(crate) fn yield_now(thread: &mut Thread) -> Java<()> {
     thread.blocking(std::thread::yield_now);
     Ok(())
 }
@@ -63,9 +55,10 @@ fn holds_lock(thread: &mut Thread, object: Handle) -> Java<bool> {
     Ok(thread.holds_lock(object))
 }
 
+/// The live threads that are not virtual.
 pub(crate) fn live_threads(thread: &mut Thread) -> Java<Handle> {
     static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
-    let objects: Vec<_> = vm().threads().iter().filter_map(|record| record.object(thread)).map(Some).collect();
+    let objects: Vec<_> = vm().platform_threads().iter().filter_map(|record| record.object(thread)).map(Some).collect();
     thread.new_array_of(&THREAD, &objects)
 }
 
@@ -77,18 +70,4 @@ fn set_native_name(thread: &mut Thread, target: Handle, name: Handle) -> Java<()
         unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
     }
     Ok(())
-}
-
-fn stop(thread: &mut Thread, target: Handle, exception: Handle) -> Java<()> {
-    match thread.same(Some(target), thread.object()) {
-        true => Err(thread.throw_object(exception)),
-        false => refuse_control(thread),
-    }
-}
-
-fn refuse_control(thread: &mut Thread) -> Java<()> {
-    Err(thread.throw(
-        Exception::UnsupportedOperation,
-        "tenure does not support Thread.suspend, or Thread.stop on another thread",
-    ))
 }

@@ -37,9 +37,6 @@ pub(super) const NATIVES: NativeTable = natives! {
     }
     "jdk/internal/misc/ScopedMemoryAccess" {
         "registerNatives" "()V" => nothing,
-        "closeScope0"
-            "(Ljdk/internal/misc/ScopedMemoryAccess$Scope;Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z"
-            => close_scope,
     }
 };
 
@@ -162,7 +159,7 @@ fn load_average(thread: &mut Thread, _: Handle, averages: Handle, count: i32) ->
 ///
 /// Each access checks the mark first, inside a method of `ScopedMemoryAccess`. So it is enough to have seen every other
 /// thread outside that class once.
-fn close_scope(thread: &mut Thread, this: Handle) -> Java<bool> {
+pub(crate) fn close_scope(thread: &mut Thread, this: Handle) -> Java<bool> {
     let (accessor, mut suspects) = (thread.class_of(this), vm().threads());
     suspects.retain(|record| record.number() != thread.number());
     while !suspects.is_empty() {

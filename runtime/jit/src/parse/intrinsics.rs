@@ -16,7 +16,7 @@ fn effect_of(class: &[u8], name: &[u8]) -> Effect {
         (
             _,
             b"equals" | b"hashCode" | b"identityHashCode" | b"compareTo" | b"indexOf" | b"lastIndexOf"
-            | b"hasNegatives" | b"clone",
+            | b"hasNegatives" | b"countPositives" | b"clone",
         )
         | (b"java/lang/Class" | b"java/lang/Math" | b"java/lang/reflect/Array", _) => Effect::None,
         _ => Effect::AllElements,
@@ -141,7 +141,7 @@ impl Parser<'_, '_> {
                 assembler.mirror(frame.outer_methods().find(|method| !method.is_relay())?.class())
             }
             (b"Object", b"getClass", &[object]) => self.mirror_of(object),
-            (b"Thread", b"currentThread", []) => {
+            (b"Thread", b"currentThread" | b"currentCarrierThread", []) => {
                 assembler.emit(Op::OwnThread, Some(Kind::Reference), &[], Known::verified(Some(method.class())))
             }
             (b"ref/Reference", b"reachabilityFence", _) => {

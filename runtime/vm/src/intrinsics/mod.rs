@@ -3,6 +3,8 @@
 //! An intrinsic does the common case of a method on raw references, and never reaches a safepoint. It declines, with
 //! nothing changed, whatever would throw or need a collection. Then the method proper runs: its bytecode, or for a
 //! native method the function in its module's `NATIVES`.
+//!
+//! The tables have the methods of every release of the JDK. A row that the running one lacks is never asked for.
 
 mod arrays;
 mod memory;

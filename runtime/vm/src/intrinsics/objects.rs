@@ -47,14 +47,14 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
     }
     "java/lang/Thread" {
         "currentThread" "()Ljava/lang/Thread;" => current_thread,
+        // Each virtual thread has an OS thread of its own, and so is its own carrier.
+        "currentCarrierThread" "()Ljava/lang/Thread;" => current_thread,
         "onSpinWait" "()V" => |_: &mut Thread| {
             std::hint::spin_loop();
             Some(())
         },
-        "getState" "()Ljava/lang/Thread$State;" => |thread: &mut Thread, this: ObjRef| {
-            thread.scope(|thread| thread.refresh_status(thread.handle(this)));
-            None::<()>
-        },
+        "getState" "()Ljava/lang/Thread$State;" => refresh_status,
+        "threadState" "()Ljava/lang/Thread$State;" => refresh_status,
     }
 };
 
@@ -75,6 +75,12 @@ fn identity_hash(thread: &mut Thread, object: Option<ObjRef>) -> Option<i32> {
 fn current_thread(thread: &mut Thread) -> Option<Option<ObjRef>> {
     // SAFETY: the thread is running, and the reference goes straight into a frame.
     Some(thread.record().object.get().and_then(|global| unsafe { global.load() }))
+}
+
+/// Always declines, so that the method proper reads the status.
+fn refresh_status(thread: &mut Thread, this: ObjRef) -> Option<()> {
+    thread.scope(|thread| thread.refresh_status(thread.handle(this)));
+    None
 }
 
 fn clone_quickly(thread: &mut Thread, this: ObjRef) -> Option<ObjRef> {

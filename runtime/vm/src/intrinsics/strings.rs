@@ -34,6 +34,10 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
             let found = memchr::memchr(wanted.try_into().ok()?, bytes(value).get(from as usize..)?);
             Some(found.map_or(-1, |index| index as i32 + from))
         },
+        "indexOf" "([BIII)I" => |_: &mut Thread, value: ObjRef, wanted: i32, from: i32, to: i32| {
+            let found = memchr::memchr(wanted.try_into().ok()?, bytes(value).get(from as usize..to as usize)?);
+            Some(found.map_or(-1, |index| index as i32 + from))
+        },
         "lastIndexOf" "([BII)I" => |_: &mut Thread, value: ObjRef, wanted: i32, from: i32| {
             let found = memchr::memrchr(wanted.try_into().ok()?, bytes(value).get(..=usize::try_from(from).ok()?)?);
             Some(found.map_or(-1, |index| index as i32))
@@ -58,6 +62,10 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
     "java/lang/StringCoding" {
         "hasNegatives" "([BII)Z" => |_: &mut Thread, value: ObjRef, from: i32, count: i32| {
             Some(!part(bytes(value), from, count)?.is_ascii())
+        },
+        "countPositives" "([BII)I" => |_: &mut Thread, value: ObjRef, from: i32, count: i32| {
+            let text = part(bytes(value), from, count)?;
+            Some(if text.is_ascii() { count } else { text.iter().take_while(|byte| byte.is_ascii()).count() as i32 })
         },
         "implEncodeAsciiArray" "([CI[BII)I" => |_: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32| {
             narrow(part(chars(source), from, count)?, part(bytes(target), to, count)?, 0x7f).then_some(count)

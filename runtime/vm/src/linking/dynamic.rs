@@ -4,6 +4,7 @@
 use tenure_classfile::{Constant, DynamicRef, FieldType, HandleKind, MethodDescriptor, Utf8};
 
 use super::member_name_method;
+use crate::conventions::conventions;
 use crate::known::{CLASS, OBJECT};
 use crate::{Class, Handle, Java, KnownMethod, Method, Thread, Value, vm};
 
@@ -77,7 +78,7 @@ impl Thread {
         Ok(self.invoke(&LINK, &arguments)?.object())
     }
 
-    /// The caller, pool index, bootstrap method, name, type and static arguments of a dynamic constant or call site.
+    /// The caller, bootstrap method, name, type and static arguments of a dynamic constant or call site.
     fn bootstrap_arguments(&mut self, user: &'static Class, index: u16, site: DynamicRef<'_>) -> Java<Vec<Value>> {
         self.check_native_stack()?;
         let mut table = user.attributes().bootstrap_methods(user.constants());
@@ -88,7 +89,11 @@ impl Thread {
             bootstrap.arguments.into_iter().map(|at| self.constant_as_object(user, at)).collect();
         let constants = self.new_array_of(&OBJECT, &constants?)?;
         let (caller, name) = (self.mirror(user), self.intern_utf8(site.name)?);
-        Ok(vec![caller.into(), index.into(), method.into(), name.into(), site_type.into(), constants.into()])
+        let mut arguments = vec![caller.into(), method.into(), name.into(), site_type.into(), constants.into()];
+        if conventions().linkage.takes_pool_index {
+            arguments.insert(1, index.into());
+        }
+        Ok(arguments)
     }
 
     pub(super) fn dynamic_constant(
@@ -97,13 +102,8 @@ impl Thread {
         index: u16,
         site: DynamicRef<'_>,
     ) -> Java<Option<Handle>> {
-        static LINK: KnownMethod = KnownMethod::new(
-            NATIVES,
-            "linkDynamicConstant",
-            "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;",
-        );
         let arguments = self.bootstrap_arguments(user, index, site)?;
-        Ok(self.invoke(&LINK, &arguments)?.object())
+        Ok(self.invoke(&conventions().linkage.constant, &arguments)?.object())
     }
 
     /// Links one call site whose constant is at `index`: an `invokedynamic`, or a call of a signature-polymorphic method
@@ -117,12 +117,6 @@ impl Thread {
     }
 
     fn ask_jdk_to_link(&mut self, caller: &'static Class, index: u16) -> Java<(&'static Method, u32)> {
-        static LINK_CALL_SITE: KnownMethod = KnownMethod::new(
-            NATIVES,
-            "linkCallSite",
-            "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;\
-             [Ljava/lang/Object;)Ljava/lang/invoke/MemberName;",
-        );
         static LINK_METHOD: KnownMethod = KnownMethod::new(
             NATIVES,
             "linkMethod",
@@ -130,7 +124,9 @@ impl Thread {
              Ljava/lang/invoke/MemberName;",
         );
         let (link, mut arguments) = match caller.constants().get(index) {
-            Some(Constant::InvokeDynamic(site)) => (&LINK_CALL_SITE, self.bootstrap_arguments(caller, index, site)?),
+            Some(Constant::InvokeDynamic(site)) => {
+                (&conventions().linkage.call_site, self.bootstrap_arguments(caller, index, site)?)
+            }
             _ => (&LINK_METHOD, self.member_arguments(caller, HandleKind::InvokeVirtual, index)?),
         };
         let appendix = self.new_array_of(&OBJECT, &[None])?;

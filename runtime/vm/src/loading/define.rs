@@ -84,7 +84,10 @@ impl Thread {
         let trusted = in_image.is_some() || loader.is_boot() && definition.hidden.is_some();
         let checks = match trusted {
             true => Checks::Trusted,
-            false => Checks::Full { max_major: crate::MAX_CLASS_VERSION, preview: vm().options.enable_preview },
+            false => Checks::Full {
+                max_major: crate::conventions::conventions().class_version,
+                preview: vm().options.enable_preview,
+            },
         };
         let lasting = in_image.map(|bytes| self.parse(definition, bytes, checks)).transpose()?;
         let passing;
@@ -228,6 +231,7 @@ impl Thread {
 
         // An empty `finalize` needs no call.
         class.finalizable = match class.declared_method(Utf8::new(b"finalize"), Utf8::new(b"()V")) {
+            _ if !vm().options.finalization => false,
             Some(method) if !method.is_static() && !method.is_private() => {
                 method.member.code(symbols).is_none_or(|code| code.bytecode.len() > 1)
             }

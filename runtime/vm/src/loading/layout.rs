@@ -2,6 +2,7 @@
 
 use tenure_classfile::{Access, Attributes, FieldType, Member, Utf8};
 
+use crate::conventions::conventions;
 use crate::method_area::{Field, OnceRef, Primitive};
 
 pub(super) const HEADER_SIZE: u32 = 8;
@@ -12,8 +13,6 @@ const INJECTED: &[(&str, &str, &str)] = &[
     ("java/lang/Class", "resolvedReferences", "[Ljava/lang/Object;"),
     ("java/lang/Class", "retained", "[Ljava/lang/Object;"),
     ("java/lang/Class", "initializationError", "Ljava/lang/Throwable;"),
-    ("java/lang/Class", "protectionDomain", "Ljava/lang/Object;"),
-    ("java/lang/Class", "signers", "[Ljava/lang/Object;"),
     ("java/lang/ClassLoader", "vmLoader", "J"),
     ("java/lang/ClassLoader", "retained", "[Ljava/lang/Object;"),
     ("java/lang/Module", "vmModule", "J"),
@@ -22,13 +21,13 @@ const INJECTED: &[(&str, &str, &str)] = &[
 
 /// The declared fields of a class, and then the injected ones, with no offsets yet.
 pub(super) fn fields_of(declared: &[Member<'static>], class: &Utf8, boot: bool) -> Vec<Field> {
-    let injected =
-        INJECTED.iter().filter(|(holder, ..)| boot && class == *holder).map(|(_, name, descriptor)| Member {
-            access: Access::PRIVATE | Access::SYNTHETIC,
-            name: Utf8::new(name.as_bytes()),
-            descriptor: Utf8::new(descriptor.as_bytes()),
-            attributes: Attributes::default(),
-        });
+    let injected = INJECTED.iter().chain(conventions().injected_fields);
+    let injected = injected.filter(|(holder, ..)| boot && class == *holder).map(|(_, name, descriptor)| Member {
+        access: Access::PRIVATE | Access::SYNTHETIC,
+        name: Utf8::new(name.as_bytes()),
+        descriptor: Utf8::new(descriptor.as_bytes()),
+        attributes: Attributes::default(),
+    });
     let members = declared.iter().copied().chain(injected).enumerate();
     let field = |(index, member)| Field {
         holder: OnceRef::new(),

@@ -154,7 +154,7 @@ impl Class {
             name,
             kind,
             access: Access::PUBLIC | Access::FINAL | Access::ABSTRACT,
-            version: Version { major: crate::MAX_CLASS_VERSION, minor: 0 },
+            version: Version { major: crate::conventions::conventions().class_version, minor: 0 },
             hidden: false,
             privileged: false,
             needs_verification: false,

@@ -9,6 +9,7 @@ use tenure_gc::{Bytes, ObjRef, Slot, Strength};
 use tenure_threads::publish::ListStorage;
 
 use super::{RawObject, RootSlot};
+use crate::conventions::conventions;
 use crate::known::{CLASS, OBJECT};
 use crate::method_area::bind_shape;
 use crate::{Class, Handle, Java, KnownField, Loader, Module, Thread, vm};
@@ -97,6 +98,7 @@ impl Thread {
         self.set(mirror, &COMPONENT, class.component().map(|component| self.mirror(component)));
         self.set(mirror, &PROTECTION_DOMAIN, protection_domain);
         self.set(mirror, &CLASS_DATA, class_data);
+        (conventions().complete_mirror)(self, mirror, class);
 
         let permanent = class.group.is_permanent();
         let global = self.new_global(mirror, if permanent { Strength::Strong } else { Strength::WeakInFull });

@@ -93,7 +93,12 @@ impl Thread {
 
     /// The trace that `exception` has recorded.
     pub fn backtrace(&self, exception: Handle) -> Backtrace {
-        let words = self.get(exception, &BACKTRACE).and_then(|backtrace| {
+        self.decode_backtrace(self.get(exception, &BACKTRACE), self.get(exception, &DEPTH))
+    }
+
+    /// The trace that an exception's fields `backtrace` and `depth` stand for.
+    pub fn decode_backtrace(&self, backtrace: Option<Handle>, depth: i32) -> Backtrace {
+        let words = backtrace.and_then(|backtrace| {
             let holds_mirrors = self.class_of(backtrace).component().and_then(Class::primitive).is_none();
             if holds_mirrors { self.element(backtrace, 0) } else { Some(backtrace) }
         });
@@ -104,7 +109,7 @@ impl Thread {
             bci: Some(word as u16).filter(|&bci| bci != NO_BCI),
         };
         Backtrace {
-            frames: words.iter().take(self.get(exception, &DEPTH) as usize).map(decode).collect(),
+            frames: words.iter().take(depth as usize).map(decode).collect(),
             hidden_top: words.first().is_some_and(|word| word & HIDDEN_TOP != 0),
         }
     }

@@ -102,6 +102,7 @@ impl Thread {
         if !self.refilling_errors {
             vm().host.out_of_memory(self, shortage);
             self.replenish_errors();
+            self.clear_caches();
         }
         let errors = &vm().errors;
         let shared = errors.shared.lock().get(shortage as usize).and_then(|global| self.upgrade(global));
@@ -131,6 +132,7 @@ impl Thread {
             let depth = self.frames().count();
             self.overflow = Some((Instant::now(), depth));
         }
+        self.clear_caches();
         self.throw_new(|thread| {
             let error = thread.blank_error(Exception::StackOverflow)?;
             thread.fill_in_stack_trace(error).map(|()| error)

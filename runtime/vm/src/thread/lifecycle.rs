@@ -10,10 +10,10 @@ use tenure_threads::{Adopted, JoinHandle, SpawnError, StackBounds, ThreadOptions
 
 use super::record::EETOP;
 use super::{THREAD, ThreadRecord};
-use crate::{Exception, Handle, Java, KnownField, KnownMethod, Thread, Throw, Vm, vm};
+use crate::conventions::conventions;
+use crate::{Exception, Handle, Java, KnownMethod, Thread, Throw, Vm, vm};
 
-/// JVMTI's bits for a thread's state.
-static STATUS: KnownField<i32> = KnownField::new(THREAD, "threadStatus");
+// JVMTI's bits for a thread's state.
 const NEW: i32 = 0;
 const RUNNABLE: i32 = 0x5;
 const TERMINATED: i32 = 0x2;
@@ -112,22 +112,27 @@ impl Thread {
         CURRENT.get()
     }
 
-    /// Makes `object`, whose constructor need not have run, this thread's `java.lang.Thread`.
-    pub fn embody(&mut self, object: Handle) {
+    /// Makes the blank `object` this thread's `java.lang.Thread`, and then has `construct` run its constructor.
+    pub fn embody(&mut self, object: Handle, construct: impl FnOnce(&mut Self) -> Java<()>) -> Java<()> {
         self.bring_to_life(&self.record, object);
         self.registers.own_object = self.record.object.get().expect("it was just set").address();
+        construct(self)?;
+        // Only now may there be a place for it.
+        self.set_attribute(object, |fields| &fields.status, RUNNABLE);
+        Ok(())
     }
 
     fn bring_to_life(&self, record: &Arc<ThreadRecord>, object: Handle) {
         record.object.get_or_init(|| self.new_global(object, Strength::Strong));
+        record.is_virtual.store(self.is_virtual_thread(object), Relaxed);
         vm().threads.add(record.clone());
         self.set(object, &EETOP, record.number() as i64);
-        self.set(object, &STATUS, RUNNABLE);
+        self.set_attribute(object, |fields| &fields.status, RUNNABLE);
     }
 
     fn lay_to_rest(&self, record: &ThreadRecord, object: Handle, status: i32) {
         // Whoever sees that it is not alive must not find it counted.
-        self.set(object, &STATUS, status);
+        self.set_attribute(object, |fields| &fields.status, status);
         vm().threads.remove(record, status != NEW);
         self.set(object, &EETOP, 0);
         record.object.get().inspect(|global| global.store(&self.mutator, None));
@@ -138,14 +143,13 @@ impl Thread {
     /// # Errors
     /// `OutOfMemoryError` if the OS has no room for it.
     pub fn start(&mut self, object: Handle) -> Java<()> {
-        static STACK_SIZE: KnownField<i64> = KnownField::new(THREAD, "stackSize");
-        static DAEMON: KnownField<bool> = KnownField::new(THREAD, "daemon");
         static RUN: KnownMethod = KnownMethod::new(THREAD, "run", "()V");
-        let stack_size = match self.get(object, &STACK_SIZE) {
+        let attributes = self.attributes_of(object);
+        let stack_size = match attributes.stack_size {
             ..=0 => vm().options.stack_size,
             size => Bytes(size as usize).max(MIN_STACK),
         };
-        let (options, record) = (ThreadOptions { stack_size, daemon: self.get(object, &DAEMON) }, ThreadRecord::new());
+        let (options, record) = (ThreadOptions { stack_size, daemon: attributes.daemon }, ThreadRecord::new());
         self.bring_to_life(&record, object);
         let child = record.clone();
         let body = move |bounds| {
@@ -185,6 +189,7 @@ impl Thread {
         let Some(object) = self.object() else { return };
         // Nobody is left to tell of a failure here.
         let _ = self.invoke(&EXIT, &[object.into()]);
+        self.clear_caches();
         self.local.exit_all(&self.mutator);
         let _ = self.synchronized(object, |thread| {
             thread.lay_to_rest(&thread.record, object, TERMINATED);
@@ -194,9 +199,10 @@ impl Thread {
 
     /// Brings `threadStatus` of a `java.lang.Thread` up to date. The VM writes it only when a program looks.
     pub(crate) fn refresh_status(&self, object: Handle) {
-        if let Some(record) = self.record_of(object) {
-            // SAFETY: `record_of` has checked that the object is a `java.lang.Thread`.
-            let place = unsafe { crate::object::RawObject::place(object.raw(), STATUS.field().offset()) };
+        if let Some((record, holder)) = self.record_of(object).zip(self.attribute_holder(object)) {
+            let offset = conventions().thread.status.field().offset();
+            // SAFETY: `record_of` has checked that the object is a `java.lang.Thread`, so its holder has the field.
+            let place = unsafe { crate::object::RawObject::place(holder.raw(), offset) };
             let alive = |status| (status as i32 & 1 != 0).then_some(record.status() as u32);
             let _ = place.slot().atomic().fetch_update(Relaxed, Relaxed, alive);
         }

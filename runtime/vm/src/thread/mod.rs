@@ -1,5 +1,6 @@
 //! Java threads: their state, life cycle, frames, exceptions and monitors.
 
+mod attributes;
 mod backtrace;
 mod calls;
 mod exceptions;
@@ -17,6 +18,7 @@ use tenure_classfile::Utf8Buf;
 use tenure_gc::{Mutator, Slot};
 use tenure_threads::{LocalThread, StackBounds};
 
+pub use self::attributes::ThreadAttributes;
 pub use self::backtrace::{Backtrace, MAX_TRACE_DEPTH};
 pub use self::exceptions::{Exception, Java, Throw};
 pub(crate) use self::exhaustion::ErrorReserve;

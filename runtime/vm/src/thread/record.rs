@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -26,6 +26,7 @@ pub struct ThreadRecord {
     pub(crate) object: OnceLock<Global>,
     pub(super) mutator: OnceLock<MutatorId>,
     pub(super) os_id: AtomicI32,
+    pub(super) is_virtual: AtomicBool,
     /// The class whose initialisation by another thread it is waiting for.
     pub(super) awaited_class: Mutex<Option<&'static Class>>,
 }
@@ -42,6 +43,7 @@ impl ThreadRecord {
             object: OnceLock::new(),
             mutator: OnceLock::new(),
             os_id: AtomicI32::new(0),
+            is_virtual: AtomicBool::new(false),
             awaited_class: Mutex::default(),
         })
     }
@@ -84,6 +86,12 @@ impl ThreadRecord {
         Some(self.os_id.load(Relaxed)).filter(|&id| id != 0)
     }
 
+    /// Whether it is a virtual thread, which the class library's lists and counts of threads leave out.
+    pub fn is_virtual(&self) -> bool {
+        // Relaxed: it is set before the record is in the registry, whose lock publishes it.
+        self.is_virtual.load(Relaxed)
+    }
+
     /// The class that it waits for another thread to initialise.
     pub fn awaited_class(&self) -> Option<&'static Class> {
         *self.awaited_class.lock()
@@ -117,6 +125,8 @@ pub(crate) struct Registry {
 #[derive(Default)]
 struct Members {
     live: BTreeMap<usize, Arc<ThreadRecord>>,
+    /// How many of them are not virtual. The next two count only such threads.
+    platform: usize,
     peak: usize,
     started: u64,
 }
@@ -136,16 +146,21 @@ impl Registry {
 
     pub(super) fn add(&self, record: Arc<ThreadRecord>) {
         let members = &mut *self.members.write();
+        if !record.is_virtual() {
+            members.platform += 1;
+            members.peak = members.peak.max(members.platform);
+            members.started += 1;
+        }
         members.live.insert(record.number, record);
-        members.peak = members.peak.max(members.live.len());
-        members.started += 1;
     }
 
     /// Takes out a thread that has ended, or that has not run because the OS refused it.
     pub(super) fn remove(&self, record: &ThreadRecord, has_run: bool) {
         let members = &mut *self.members.write();
-        members.live.remove(&record.number);
-        members.started -= u64::from(!has_run);
+        if members.live.remove(&record.number).is_some() && !record.is_virtual() {
+            members.platform -= 1;
+            members.started -= u64::from(!has_run);
+        }
     }
 }
 
@@ -155,7 +170,12 @@ impl Vm {
         self.threads.members.read().live.values().cloned().collect()
     }
 
-    /// The most threads that were alive at once.
+    /// Those of the [`threads`](Self::threads) that are not virtual.
+    pub fn platform_threads(&self) -> Vec<Arc<ThreadRecord>> {
+        self.threads.members.read().live.values().filter(|record| !record.is_virtual()).cloned().collect()
+    }
+
+    /// The most platform threads that were alive at once.
     pub fn peak_threads(&self) -> usize {
         self.threads.members.read().peak
     }
@@ -163,10 +183,10 @@ impl Vm {
     /// Starts the peak again from the number alive now.
     pub fn reset_peak_threads(&self) {
         let members = &mut *self.threads.members.write();
-        members.peak = members.live.len();
+        members.peak = members.platform;
     }
 
-    /// How many threads have ever been started or attached.
+    /// How many platform threads have ever been started or attached.
     pub fn started_threads(&self) -> u64 {
         self.threads.members.read().started
     }

@@ -144,6 +144,11 @@ impl Thread {
         self.stop_the_world_for("ThreadDump", |viewer, world| viewer.snapshot_of(world, detail, wanted))
     }
 
+    /// Looks at one thread, if it is alive, without finding out who owns what it waits for.
+    pub fn snapshot_one(&mut self, record: Arc<ThreadRecord>, detail: Detail) -> Option<ThreadSnapshot> {
+        self.stop_the_world_for("ThreadDump", |viewer, world| viewer.look_at(record, detail, world))
+    }
+
     /// [`snapshot`](Self::snapshot), in a pause that has begun already.
     pub fn snapshot_of(&self, world: &Stopped<'_>, detail: Detail, wanted: impl Fn(&ThreadRecord) -> bool) -> Snapshot {
         let entry = |record: Arc<ThreadRecord>| {

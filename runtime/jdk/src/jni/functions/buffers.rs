@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use tenure_vm::{Exception, Handle, Java, KnownClass, KnownField, KnownMethod, Thread};
+use tenure_vm::{Exception, Handle, Java, KnownClass, KnownField, Thread};
 
 use crate::jni::check;
 use crate::jni::convert::Buffer;
@@ -59,11 +59,10 @@ pub(super) fn take_back<T>(
 }
 
 pub fn new_direct(thread: &mut Thread, address: i64, capacity: i64) -> Java<Handle> {
-    static NEW: KnownMethod = KnownMethod::new("java/nio/DirectByteBuffer", "<init>", "(JI)V");
     let capacity = i32::try_from(capacity).map_err(|_| {
         thread.throw(Exception::IllegalArgument, format_args!("capacity {capacity} is outside the range of an int"))
     })?;
-    thread.construct(&NEW, &[address.into(), capacity.into()])
+    (crate::release::release().wrap_memory)(thread, address, capacity)
 }
 
 const BUFFER: &str = "java/nio/Buffer";

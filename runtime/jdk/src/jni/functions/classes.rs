@@ -10,7 +10,7 @@ use crate::jni::convert::{Argument, Buffer, Done};
 use crate::jni::{call, invocation};
 
 pub fn version(_: &mut Thread) -> Java<i32> {
-    Ok(invocation::VERSION)
+    Ok(crate::release::release().jni_version)
 }
 
 pub fn java_vm(_: &mut Thread, result: Buffer<*const c_void>) -> Java<Done> {

@@ -13,7 +13,7 @@ use std::ffi::c_void;
 use std::mem::offset_of;
 use std::sync::LazyLock;
 
-use jni_sys::JNINativeInterface__9 as Layout;
+use jni_sys::JNINativeInterface__24 as Layout;
 use tenure_vm::Handle;
 
 use self::methods::{Construct, Static, Virtual};
@@ -67,6 +67,7 @@ impl Table {
                 AllocObject: crate::natives::instantiate,
                 GetObjectClass: objects::class_of,
                 IsInstanceOf: objects::is_instance,
+                IsVirtualThread: objects::is_virtual_thread,
                 MonitorEnter: objects::monitor_enter,
                 GetMethodID: methods::id::<false>,
                 GetStaticMethodID: methods::id::<true>,
@@ -80,6 +81,7 @@ impl Table {
                 NewStringUTF: strings::new_utf,
                 GetStringLength: strings::length,
                 GetStringUTFLength: strings::utf_length,
+                GetStringUTFLengthAsLong: strings::long_utf_length,
                 GetStringChars: strings::chars,
                 GetStringUTFChars: strings::utf_chars,
                 GetStringRegion: strings::region,
@@ -179,6 +181,6 @@ mod tests {
     fn only_the_reserved_slots_are_empty() {
         let Table(slots) = Table::new();
         let empty: Vec<_> = (0..slots.len()).filter(|&index| slots[index] == 0).collect();
-        assert_eq!((slots.len(), empty), (234, vec![0, 1, 2, 3]));
+        assert_eq!((slots.len(), empty), (236, vec![0, 1, 2, 3]));
     }
 }

@@ -76,6 +76,10 @@ pub fn is_instance(thread: &mut Thread, object: Option<Handle>, class: &'static 
     Ok(object.is_none_or(|object| thread.class_of(object).is_subtype_of(class)))
 }
 
+pub fn is_virtual_thread(thread: &mut Thread, object: Option<Handle>) -> Java<bool> {
+    Ok(object.is_some_and(|object| thread.is_virtual_thread(object)))
+}
+
 pub fn monitor_enter(thread: &mut Thread, object: Handle) -> Java<Done> {
     thread.lock(object);
     Ok(Done)

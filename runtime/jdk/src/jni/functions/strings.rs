@@ -24,6 +24,10 @@ pub fn utf_length(thread: &mut Thread, JavaString(string): JavaString) -> Java<i
     Ok(thread.string_utf8(string).len().try_into().unwrap_or(i32::MAX))
 }
 
+pub fn long_utf_length(thread: &mut Thread, JavaString(string): JavaString) -> Java<i64> {
+    Ok(thread.string_utf8(string).len() as i64)
+}
+
 fn terminated<T: Default>(mut text: Vec<T>) -> Vec<T> {
     text.push(T::default());
     text

@@ -11,7 +11,6 @@ use super::reflect::{attribute_bytes, constant_pool, members};
 use super::{ObjectField, class_array, internal_name, nothing, optional_string};
 
 const CLASS: &str = "java/lang/Class";
-static SIGNERS: ObjectField = KnownField::new(CLASS, "signers");
 
 pub(super) const NATIVES: NativeTable = natives! {
     "java/lang/Class" {
@@ -20,16 +19,9 @@ pub(super) const NATIVES: NativeTable = natives! {
         "getPrimitiveClass" "(Ljava/lang/String;)Ljava/lang/Class;" => primitive_class,
         "isInstance" "(Ljava/lang/Object;)Z" => is_instance,
         "isAssignableFrom" "(Ljava/lang/Class;)Z" => is_assignable_from,
-        "isInterface" "()Z" => is_interface,
-        "isArray" "()Z" => is_array,
-        "isPrimitive" "()Z" => is_primitive,
         "isRecord0" "()Z" => is_record,
         "initClassName" "()Ljava/lang/String;" => name,
         "getInterfaces0" "()[Ljava/lang/Class;" => interfaces,
-        "getModifiers" "()I" => modifiers,
-        "getSigners" "()[Ljava/lang/Object;" => signers,
-        "setSigners" "([Ljava/lang/Object;)V" => set_signers,
-        "getProtectionDomain0" "()Ljava/security/ProtectionDomain;" => protection_domain,
         "getGenericSignature0" "()Ljava/lang/String;" => generic_signature,
         "getRawAnnotations" "()[B" => annotations,
         "getRawTypeAnnotations" "()[B" => type_annotations,
@@ -83,18 +75,6 @@ fn is_assignable_from(_: &mut Thread, class: &'static Class, other: &'static Cla
     Ok(other.is_subtype_of(class))
 }
 
-fn is_interface(_: &mut Thread, class: &'static Class) -> Java<bool> {
-    Ok(class.is_interface())
-}
-
-fn is_array(_: &mut Thread, class: &'static Class) -> Java<bool> {
-    Ok(class.component().is_some())
-}
-
-fn is_primitive(_: &mut Thread, class: &'static Class) -> Java<bool> {
-    Ok(class.primitive().is_some())
-}
-
 fn is_record(_: &mut Thread, class: &'static Class) -> Java<bool> {
     Ok(members::is_record(class))
 }
@@ -115,36 +95,20 @@ fn interfaces(thread: &mut Thread, class: &'static Class) -> Java<Handle> {
     class_array(thread, class.interfaces())
 }
 
-fn modifiers(_: &mut Thread, class: &'static Class) -> Java<i32> {
+/// What `Class.getModifiers` gives.
+pub(crate) fn modifiers(class: &'static Class) -> Access {
     let element = class.element();
     let declared = nesting::own_entry(element).map_or(element.access(), |entry| entry.access);
-    let modifiers = match class.kind() {
+    match class.kind() {
         ClassKind::Array(_) => {
             declared & (Access::PUBLIC | Access::PRIVATE | Access::PROTECTED) | Access::ABSTRACT | Access::FINAL
         }
         _ => declared - Access::SUPER,
-    };
-    Ok(modifiers.bits().into())
-}
-
-fn access_flags(_: &mut Thread, class: &'static Class) -> Java<i32> {
-    Ok(class.access().bits().into())
-}
-
-fn signers(thread: &mut Thread, mirror: Handle) -> Java<Option<Handle>> {
-    thread.get(mirror, &SIGNERS).map(|signers| thread.clone_object(signers)).transpose()
-}
-
-fn set_signers(thread: &mut Thread, mirror: Handle, signers: Option<Handle>) -> Java<()> {
-    if matches!(thread.class_behind(mirror).kind(), ClassKind::Instance | ClassKind::Interface) {
-        thread.set(mirror, &SIGNERS, signers);
     }
-    Ok(())
 }
 
-pub(super) fn protection_domain(thread: &mut Thread, class: &'static Class) -> Java<Option<Handle>> {
-    static PROTECTION_DOMAIN: ObjectField = KnownField::new(CLASS, "protectionDomain");
-    Ok(thread.get(thread.mirror(class.element()), &PROTECTION_DOMAIN))
+pub(crate) fn access_flags(_: &mut Thread, class: &'static Class) -> Java<i32> {
+    Ok(class.access().bits().into())
 }
 
 fn generic_signature(thread: &mut Thread, class: &'static Class) -> Java<Option<Handle>> {

@@ -2,7 +2,7 @@
 //!
 //! Its `flags` hold the member's modifiers, then what sort of member it is, and in bits 24 to 27 the reference kind.
 
-use tenure_classfile::{HandleKind, Utf8Buf};
+use tenure_classfile::{HandleKind, Utf8, Utf8Buf};
 use tenure_vm::{Class, Exception, Field, Handle, Java, KnownField, MemberTarget, Method, Thread};
 
 use crate::natives::ObjectField;
@@ -69,11 +69,14 @@ pub(super) fn fill_field(thread: &mut Thread, member: Handle, field: &'static Fi
     fill(thread, member, MemberTarget::Field(field), field.class(), flags, kind);
 }
 
+/// The modifiers of `method`, and whether it is caller-sensitive.
+pub(crate) fn method_flags(method: &Method) -> i32 {
+    i32::from(method.access().bits()) | if method.is_caller_sensitive() { CALLER_SENSITIVE } else { 0 }
+}
+
 fn fill_call(thread: &mut Thread, member: Handle, method: &'static Method, holder: &Class, kind: HandleKind) {
     let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
-    let flags =
-        i32::from(method.access().bits()) | sort | if method.is_caller_sensitive() { CALLER_SENSITIVE } else { 0 };
-    fill(thread, member, MemberTarget::Method(method), holder, flags, kind);
+    fill(thread, member, MemberTarget::Method(method), holder, method_flags(method) | sort, kind);
 }
 
 /// Makes `member` stand for a call of exactly `method`.
@@ -103,10 +106,15 @@ pub(super) fn expand(thread: &mut Thread, member: Handle) -> Java<()> {
     if thread.get(member, &HOLDER).is_none() {
         thread.set(member, &HOLDER, Some(thread.mirror(holder)));
     }
-    for (field, text) in [(&NAME, name), (&TYPE, descriptor)] {
-        if thread.get(member, field).is_none() {
+    supply_texts(thread, member, [(&NAME, name), (&TYPE, descriptor)])
+}
+
+/// Gives each of these fields of `object` that is null its text.
+pub(crate) fn supply_texts(thread: &mut Thread, object: Handle, texts: [(&ObjectField, &Utf8); 2]) -> Java<()> {
+    for (field, text) in texts {
+        if thread.get(object, field).is_none() {
             let text = thread.intern_utf8(text)?;
-            thread.set(member, field, Some(text));
+            thread.set(object, field, Some(text));
         }
     }
     Ok(())

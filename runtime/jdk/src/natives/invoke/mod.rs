@@ -1,7 +1,7 @@
 //! `MethodHandleNatives`: what `java.lang.invoke` asks of the VM.
 
-pub(super) mod member_name;
-mod resolve;
+pub(crate) mod member_name;
+pub(crate) mod resolve;
 
 use tenure_vm::known::OBJECT;
 use tenure_vm::{
@@ -17,9 +17,6 @@ pub(super) const NATIVES: NativeTable = natives! {
         "init" "(Ljava/lang/invoke/MemberName;Ljava/lang/Object;)V" => init,
         "expand" "(Ljava/lang/invoke/MemberName;)V" => member_name::expand,
         "resolve" "(Ljava/lang/invoke/MemberName;Ljava/lang/Class;IZ)Ljava/lang/invoke/MemberName;" => resolve::resolve,
-        "getMembers"
-            "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;ILjava/lang/Class;I[Ljava/lang/invoke/MemberName;)I"
-            => resolve::search,
         "objectFieldOffset" "(Ljava/lang/invoke/MemberName;)J" => field_offset,
         "staticFieldOffset" "(Ljava/lang/invoke/MemberName;)J" => field_offset,
         "staticFieldBase" "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;" => static_base,
@@ -27,7 +24,6 @@ pub(super) const NATIVES: NativeTable = natives! {
         "getNamedCon" "(I[Ljava/lang/Object;)I" => named_constant,
         "setCallSiteTargetNormal" "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V" => set_target,
         "setCallSiteTargetVolatile" "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V" => set_target,
-        "clearCallSiteContext" "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V" => nothing,
     }
 };
 

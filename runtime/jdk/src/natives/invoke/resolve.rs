@@ -103,7 +103,7 @@ impl Request {
 
 /// `getMembers`: fills `results` with the matching members after the first `skip`, and counts those.
 #[expect(clippy::too_many_arguments, reason = "the class library's signature")]
-pub(super) fn search(
+pub(crate) fn search(
     thread: &mut Thread,
     class: &'static Class,
     name: Option<Handle>,

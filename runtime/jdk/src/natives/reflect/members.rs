@@ -137,6 +137,13 @@ pub fn reflect_field(thread: &mut Thread, field: &'static Field) -> Java<Handle>
     Ok(object)
 }
 
+/// The position of `method` in its class. One that was made for one signature of a polymorphic method has that of the
+/// declared one.
+pub fn slot_of(method: &Method) -> i32 {
+    let declared = || method.class().methods().iter().position(|other| other.name() == method.name());
+    method.index().or_else(declared).expect("its class declares it") as i32
+}
+
 /// Makes the `Method` or `Constructor` of `method`.
 pub fn reflect_method(thread: &mut Thread, method: &'static Method) -> Java<Handle> {
     static DEFAULT: ObjectField = KnownField::new("java/lang/reflect/Method", "annotationDefault");
@@ -151,9 +158,7 @@ pub fn reflect_method(thread: &mut Thread, method: &'static Method) -> Java<Hand
         thread.resolve_class(holder, index).map(|class| Some(thread.mirror(class)))
     })?;
     let annotations = attribute_bytes(thread, holder, attributes, "RuntimeVisibleParameterAnnotations")?;
-    // A method that was made for one signature of a polymorphic method reflects as the one that is declared.
-    let slot = method.index().or_else(|| holder.methods().iter().position(|other| other.name() == method.name()));
-    thread.set(object, &sort.slot, slot.expect("its class declares it") as i32);
+    thread.set(object, &sort.slot, slot_of(method));
     thread.set(object, &sort.modifiers, method.access().bits().into());
     thread.set(object, &sort.parameter_types, Some(parameters));
     thread.set(object, &sort.exception_types, Some(exceptions));

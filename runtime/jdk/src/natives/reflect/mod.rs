@@ -1,10 +1,10 @@
 //! `java.lang.reflect`.
 
 pub(super) mod array;
-pub(super) mod call;
+pub(crate) mod call;
 pub(super) mod constant_pool;
 mod convert;
-pub(super) mod members;
+pub(crate) mod members;
 
 use tenure_classfile::Attributes;
 use tenure_vm::{Class, Handle, Java, Thread};

@@ -1,4 +1,4 @@
-//! The steps of starting and ending that depend on the JDK's version.
+//! Starting and ending the class library, and the threads that it has not started itself.
 
 use std::sync::OnceLock;
 
@@ -6,8 +6,7 @@ use tenure_classfile::Utf8;
 use tenure_gc::{Global, Strength};
 use tenure_vm::{Handle, Java, KnownField, KnownMethod, Thread, Value, vm};
 
-/// The version of the class library that tenure runs.
-pub(super) const FEATURE_RELEASE: u32 = 17;
+use crate::release::release;
 
 const THREAD: &str = "java/lang/Thread";
 const GROUP: &str = "java/lang/ThreadGroup";
@@ -35,11 +34,12 @@ pub(super) fn start_class_library(thread: &mut Thread) -> Java<bool> {
     create_main_thread(thread)?;
     initialize(thread, &["java/lang/Module"])?;
     describe_machine(thread)?;
-    // `Finalizer` and its superclass `Reference` each start a thread.
+    // `Finalizer` and its superclass `Reference` each have a thread, which starts now or in phase 1.
     initialize(thread, &["java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
     publish_soft_clock(thread)?;
     thread.invoke(&PHASE_1, &[])?;
     thread.prepare_for_exhaustion()?;
+    initialize(thread, release().early_classes)?;
     let (on_stderr, with_trace) = (false.into(), false.into());
     if thread.invoke(&PHASE_2, &[on_stderr, with_trace])?.int() != 0 {
         return Ok(false);
@@ -48,13 +48,11 @@ pub(super) fn start_class_library(thread: &mut Thread) -> Java<bool> {
     thread.invoke(&PHASE_3, &[]).map(|_| true)
 }
 
-/// Makes the two thread groups and the main thread, which phase 1 adds to its group.
+/// Makes the two thread groups and the main thread.
 fn create_main_thread(thread: &mut Thread) -> Java<()> {
     static NEW_ROOT: KnownMethod = KnownMethod::new(GROUP, "<init>", "()V");
-    static NEW_CHILD: KnownMethod =
-        KnownMethod::new(GROUP, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
     let (system, name) = (thread.construct(&NEW_ROOT, &[])?, thread.new_string("main")?);
-    let main = thread.construct(&NEW_CHILD, &[Value::NULL, system.into(), name.into()])?;
+    let main = (release().new_main_group)(thread, system, name)?;
     GROUPS.get_or_init(|| [system, main].map(|group| thread.new_global(group, Strength::Strong)));
     construct_own_object(thread, Some(name), main, false).map(drop)
 }
@@ -63,18 +61,15 @@ fn create_main_thread(thread: &mut Thread) -> Java<()> {
 fn construct_own_object(thread: &mut Thread, name: Option<Handle>, group: Handle, daemon: bool) -> Java<Handle> {
     static NAMED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
     static NUMBERED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
-    static PRIORITY: KnownField<i32> = KnownField::new(THREAD, "priority");
-    static DAEMON: KnownField<bool> = KnownField::new(THREAD, "daemon");
     const NORM_PRIORITY: i32 = 5;
 
     let constructor = if name.is_some() { &NAMED } else { &NUMBERED }.get(thread)?;
     thread.initialize(constructor.class())?;
     let object = thread.allocate(constructor.class())?;
-    thread.set(object, &PRIORITY, NORM_PRIORITY);
-    thread.embody(object);
-    thread.call(constructor, &[object.into(), group.into(), name.into()])?;
-    // The constructor clears the flag before it copies it.
-    thread.set(object, &DAEMON, daemon);
+    thread.set_attribute(object, |fields| &fields.priority, NORM_PRIORITY);
+    thread.embody(object, |thread| thread.call(constructor, &[object.into(), group.into(), name.into()]).map(drop))?;
+    // The constructor clears the flag.
+    thread.set_attribute(object, |fields| &fields.daemon, daemon);
     Ok(object)
 }
 
@@ -90,11 +85,10 @@ pub(crate) fn introduce_thread(
     group: Option<Handle>,
     daemon: bool,
 ) -> Java<()> {
-    static ADD: KnownMethod = KnownMethod::new(GROUP, "add", "(Ljava/lang/Thread;)V");
     let group = group.or_else(|| thread.upgrade(&GROUPS.get()?[1])).expect("the main thread comes first");
     let name = name.map(|name| thread.new_string_utf8(name)).transpose()?;
     let object = construct_own_object(thread, name, group, daemon)?;
-    thread.invoke(&ADD, &[group.into(), object.into()]).map(drop)
+    release().add_to_group.map_or(Ok(()), |add| thread.invoke(add, &[group.into(), object.into()]).map(drop))
 }
 
 /// `UnsafeConstants` initialises these to zero, and `Unsafe` copies them, so they are set between the two.
