@@ -43,6 +43,11 @@ fn show(record: &Value, field: &str) -> Html<String> {
 }
 
 pub(super) fn page(report: &Value) -> String {
+    document("report", &body(report), asset!("report.js"))
+}
+
+/// The part of the page that depends on the run.
+pub(super) fn body(report: &Value) -> String {
     let mut body = "<h2>Findings</h2>\n".to_owned();
     for finding in items(&report["findings"]) {
         let [title, details, advice] = ["title", "details", "advice"].map(|field| show(finding, field));
@@ -92,7 +97,7 @@ pub(super) fn page(report: &Value) -> String {
         report["timeline"]
     );
     TABLES.iter().for_each(|table| body += &section(report, table));
-    document("report", &(body + "</div>\n"), asset!("report.js"))
+    body + "</div>\n"
 }
 
 fn section(report: &Value, &(title, part, columns): &Table) -> String {

@@ -114,3 +114,18 @@ impl Contention {
             .largest(|place, lock, micros| json!({ "place": place, "lock": lock, "waited_ms": micros as f64 / 1e3 }))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn endless_names_take_bounded_room_and_lose_no_bytes() {
+        let mut tally = Tally::default();
+        (0..50_000).for_each(|number| tally.add((format!("worker-{number}"), String::new()), number % 97 * 1000));
+        assert_eq!(tally.0.values().sum::<usize>(), (0..50_000).map(|number| number % 97 * 1000).sum::<usize>());
+        let shown = tally.largest(|name, _, _| name.into());
+        assert!(tally.0.len() == MOST_KEYS + 1 && shown.as_array().unwrap().len() <= MOST_SHOWN);
+        assert_eq!(shown[0], "(others)");
+    }
+}

@@ -38,6 +38,7 @@ const COLUMNS: [(&str, Merge); 14] = [
 const FROM_COLLECTIONS: usize = 5;
 
 type Row = [f64; COLUMNS.len()];
+type Sample = [f64; COLUMNS.len() - FROM_COLLECTIONS];
 
 fn merge(row: &mut [f64], later: &[f64]) {
     row.iter_mut().zip(later).zip(COLUMNS).for_each(|((value, &later), (_, merge))| *value = merge(*value, later));
@@ -92,32 +93,25 @@ impl Timeline {
 
     /// Counts a tick.
     pub fn sample(&mut self) {
+        self.tick(sample_areas);
+    }
+
+    fn tick(&mut self, sample: impl FnOnce() -> Sample) {
         self.left -= 1;
         if self.left == 0 {
-            self.close();
+            self.push(sample());
         }
     }
 
     /// Ends the current interval.
     pub fn close(&mut self) {
-        let (usage, mut row) = (vm().heap().usage(), Row::default());
-        let sizes = [
-            usage.eden.used,
-            usage.survivor.used,
-            usage.old.used,
-            usage.committed(),
-            vm().metaspace_usage().used,
-            tenure_jdk::unsafe_memory(),
-            tenure_gc::Bytes(vm().code_cache_usage().unwrap_or_default().used),
-        ];
-        let (seconds, threads) = (tenure_jdk::uptime().as_micros() as f64 / 1e6, vm().threads().len() as f64);
-        let collections = std::mem::take(&mut COLLECTIONS.lock().current);
-        let values = collections.into_iter().chain([seconds]).chain(sizes.map(|size| size.0 as f64)).chain([threads]);
-        row.iter_mut().zip(values).for_each(|(place, value)| *place = value);
-        self.push(row);
+        self.push(sample_areas());
     }
 
-    fn push(&mut self, row: Row) {
+    fn push(&mut self, sample: Sample) {
+        let mut row = Row::default();
+        row[..FROM_COLLECTIONS].copy_from_slice(&std::mem::take(&mut COLLECTIONS.lock().current));
+        row[FROM_COLLECTIONS..].copy_from_slice(&sample);
         self.rows.push(row);
         if self.rows.len() == MOST_ROWS {
             let pairs = self.rows.as_chunks().0.iter();
@@ -136,21 +130,58 @@ impl Timeline {
     }
 }
 
+fn sample_areas() -> Sample {
+    let usage = vm().heap().usage();
+    let sizes = [
+        usage.eden.used,
+        usage.survivor.used,
+        usage.old.used,
+        usage.committed(),
+        vm().metaspace_usage().used,
+        tenure_jdk::unsafe_memory(),
+        tenure_gc::Bytes(vm().code_cache_usage().unwrap_or_default().used),
+    ];
+    let (seconds, threads) = (tenure_jdk::uptime().as_micros() as f64 / 1e6, vm().threads().len() as f64);
+    let [eden, survivor, old, committed, metaspace, direct, code] = sizes.map(|size| size.0 as f64);
+    [seconds, eden, survivor, old, committed, metaspace, direct, code, threads]
+}
+
 #[cfg(test)]
 mod tests {
+    use tenure_gc::{Bytes, Cause, PauseKind, Tenuring};
+
     use super::*;
 
     #[test]
-    fn a_day_takes_under_a_megabyte_and_keeps_its_totals_and_its_worst_pause() {
-        let (mut timeline, mut ticks, mut intervals) = (Timeline::new(), 0, 0.0);
-        while TICK * (ticks as u32) < Duration::from_secs(24 * 3600) {
-            (ticks, intervals) = (ticks + timeline.left, intervals + 1.0);
-            let mut row = [1234567.0123456789; _];
-            (row[0], row[1]) = (1.0, if intervals == 77.0 { 900.0 } else { 0.1 });
-            timeline.push(row);
+    fn an_hour_of_3000_collections_a_second_takes_under_a_megabyte_and_keeps_its_totals_and_its_worst_pause() {
+        const TICKS: u32 = (Duration::from_secs(3600).as_millis() / TICK.as_millis()) as u32;
+        let mut record = PauseRecord {
+            id: 0,
+            kind: PauseKind::Young,
+            cause: Cause::AllocationFailure,
+            start: Duration::ZERO,
+            time_to_safepoint: Duration::from_nanos(1234),
+            duration: Duration::ZERO,
+            before: Default::default(),
+            after: Default::default(),
+            promoted: Bytes(123_456),
+            promotion_failed: false,
+            tenuring: Some(Tenuring { ages: [Bytes(65_432); _], threshold: 15, ..Tenuring::default() }),
+            phases: None,
+            scanned_mutators: 1,
+            scanned_cards: 1,
+            workers: 1,
+        };
+        let mut timeline = Timeline::new();
+        for tick in 0..TICKS {
+            record.duration = if tick == 7777 { Duration::from_millis(900) } else { Duration::from_nanos(12_345) };
+            (0..60).for_each(|_| note_collection(&record));
+            timeline.tick(|| [31234567890.123456; _]);
         }
-        assert!(timeline.to_json().to_string().len() < 1 << 20);
+        timeline.push(Sample::default());
+        let page = crate::report::html::body(&json!({ "timeline": timeline.to_json(), "ages": ages() }));
+        assert!((100_000..1 << 20).contains(&page.len()), "{}", page.len());
         let column = |index| timeline.rows.iter().map(move |row| row[index]);
-        assert_eq!((column(0).sum::<f64>(), column(1).fold(0.0, f64::max)), (intervals, 900.0));
+        assert_eq!((column(0).sum::<f64>(), column(1).fold(0.0, f64::max)), (3000.0 * 3600.0, 900.0));
     }
 }
