@@ -8,6 +8,12 @@ use serde_json::{Value, json};
 
 use crate::support::number_after;
 
+pub const ENTER: &str = "\u{e007}";
+pub const PAGE_UP: &str = "\u{e00e}";
+pub const END: &str = "\u{e010}";
+pub const LEFT: &str = "\u{e012}";
+pub const FITS_ITS_WINDOW: &str = "document.documentElement.scrollWidth <= document.documentElement.clientWidth";
+
 /// Sends one request to a port of this machine, and returns the status and the body.
 pub fn http(port: u16, host: &str, request: &str, body: &str) -> (u64, String) {
     let mut stream = BufReader::new(TcpStream::connect(("127.0.0.1", port)).unwrap());
@@ -50,8 +56,12 @@ impl Browser {
         let mut browser = Self { driver, port, session: String::new() };
         let session = browser.post("", json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": options } } }));
         browser.session = format!("/{}", session["sessionId"].as_str().unwrap());
-        browser.post("/url", json!({ "url": address }));
+        browser.go_to(address);
         browser
+    }
+
+    pub fn go_to(&self, address: &str) {
+        self.post("/url", json!({ "url": address }));
     }
 
     #[track_caller]

@@ -7,5 +7,6 @@ mod explain;
 mod heap_dumps;
 mod logs;
 mod pages;
+mod steps;
 mod support;
 mod tools;

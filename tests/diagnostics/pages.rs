@@ -4,21 +4,18 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::browser::{Browser, http};
+use crate::browser::{Browser, ENTER, FITS_ITS_WINDOW, PAGE_UP, http};
 use crate::support::{Ended, Running, assert_has, eventually, files_in, number_after};
 
-const ENTER: &str = "\u{e007}";
-const PAGE_UP: &str = "\u{e00e}";
 /// A thread's name that would be an element if it were not text.
 const MARKUP: &str = "</script><img/id=injected>";
-const FITS_ITS_WINDOW: &str = "document.documentElement.scrollWidth <= document.documentElement.clientWidth";
 
 #[test]
 fn the_page_of_a_failed_run_has_its_finding_charts_and_tables() {
     let run = Ended::run("report -o run.html -Xmx24m Shop");
     assert_eq!(run.status.code(), Some(1));
     let markup = run.read("run.html");
-    assert_eq!(markup.matches("<article").count(), 1);
+    assert!(markup.matches("<article").count() == 1 && markup.len() < 1 << 20);
     assert_has(markup.split_once("<script").unwrap().0, &["The heap is full", "the static field Shop.history"]);
 
     let page = Browser::open(&format!("file://{}", run.path("run.html").display()), 380);

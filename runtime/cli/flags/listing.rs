@@ -15,6 +15,8 @@ Usage: tenure [flags] <main class> [arguments]   run a class
        tenure explain [--json] <pid>             say what is wrong with a running program
        tenure report -o <file> <java arguments>  run a program, and write a page or JSON about it
        tenure watch [--port N] <java arguments>  run a program, and serve a live picture of it
+       tenure step [--method Class.name] [--steps N] [--sources <folders>] [-o <file>] <java arguments>
+                                                 run a program, and show it one bytecode at a time
        tenure java-home <new folder>             make a JAVA_HOME whose bin/java is tenure
        tenure stress [options] [flags]           test the memory system (see `tenure stress --help`)
 ";

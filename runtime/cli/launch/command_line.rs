@@ -79,7 +79,7 @@ impl CommandLine {
         let word = self
             .rest
             .first()
-            .filter(|word| matches!(word.as_str(), "stress" | "java-home" | "explain" | "report" | "watch"))?;
+            .filter(|word| matches!(word.as_str(), "stress" | "java-home" | "explain" | "report" | "watch" | "step"))?;
         (!self.flags.iter().any(|(flag, _)| names_code(flag)) && java_home::own().is_none()).then_some(word)
     }
 

@@ -127,6 +127,7 @@ fn vm_options(options: &Options, jdk: &Installation) -> VmOptions {
         |path: &str| path.split(':').filter(|part| !part.is_empty()).map(|part| text::restore(part).into()).collect();
     let patches = options.properties.iter().filter(|(name, _)| name.starts_with("jdk.module.patch."));
     let patches = patches.filter_map(|(_, patch)| patch.split_once('='));
+    let stepper = tenure_inspect::stepper();
     VmOptions {
         image: jdk.home.join("lib/modules"),
         conventions: &jdk.release.conventions,
@@ -140,7 +141,8 @@ fn vm_options(options: &Options, jdk: &Installation) -> VmOptions {
         verification: options.verification,
         enable_preview: options.enable_preview,
         finalization: !options.skips_finalizers,
-        compiler: options.settings.use_compiler.then(|| compiler(options)),
+        compiler: (options.settings.use_compiler && stepper.is_none()).then(|| compiler(options)),
+        stepper,
     }
 }
 

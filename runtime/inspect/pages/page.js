@@ -1,5 +1,5 @@
 "use strict";
-// What both pages use. Names from the program only ever become text nodes.
+// What all the pages use. Names from the program only ever become text nodes.
 
 const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8e7cc3", "#999933"];
 const charts = [];

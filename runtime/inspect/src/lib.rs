@@ -22,6 +22,7 @@ mod native_memory;
 mod page;
 mod report;
 mod shell;
+mod step;
 mod text;
 mod threads;
 mod watch;
@@ -36,6 +37,7 @@ use tenure_vm::{Handle, NativeTable, Shortage, Thread, vm};
 
 pub use self::log::LegacyGcLog;
 pub use self::report::report_to;
+pub use self::step::{StepOptions, step_with, stepper};
 pub use self::watch::watch_on;
 
 /// How this crate's own threads are started.
@@ -121,6 +123,7 @@ impl Observer for Inspector {
 
     fn exiting(&self) {
         report::finish();
+        step::finish();
         remove_files();
         log::finish();
     }

@@ -1,6 +1,13 @@
 //! The frame that the pages share. A page is one file, which fetches nothing from elsewhere.
 
 use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::text::{Plain, reason};
 
 macro_rules! asset {
     ($name:literal) => {
@@ -21,7 +28,7 @@ impl<T: Display> Display for Html<T> {
 
 /// A whole page about the running program.
 pub(crate) fn document(kind: &str, body: &str, script: &str) -> String {
-    let command = crate::text::Plain(crate::identity::property("sun.java.command")).to_string();
+    let command = Plain(crate::identity::property("sun.java.command")).to_string();
     format!(
         r#"<!doctype html>
 <html lang="en">
@@ -47,4 +54,41 @@ pub(crate) fn document(kind: &str, body: &str, script: &str) -> String {
         asset!("page.js"),
         command = Html(command.chars().take(200).collect::<String>()),
     )
+}
+
+/// The file that a page goes to, or the JSON behind it.
+pub(crate) struct Output {
+    file: File,
+    name: String,
+    is_json: bool,
+}
+
+impl Output {
+    pub fn create(path: &Path) -> Result<Self, String> {
+        let name = Plain(path.display()).to_string();
+        let is_json = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "json" => true,
+            Some(extension) if extension == "html" || extension == "htm" => false,
+            // A forgotten name would otherwise cost the user the file that is named next, such as a source file.
+            _ => return Err(format!("the name after -o must end in .html or .json, and {name} does not")),
+        };
+        let file = File::create(path).map_err(|error| format!("cannot write {name}: {}", reason(&error)))?;
+        Ok(Self { file, name, is_json })
+    }
+
+    /// Replaces what the file holds with `data`, or with its `page`.
+    pub fn write(&mut self, data: &Value, page: fn(&Value) -> String) -> io::Result<()> {
+        let text = if self.is_json { format!("{data}\n") } else { page(data) };
+        self.file.rewind()?;
+        self.file.write_all(text.as_bytes())?;
+        self.file.set_len(text.len() as u64)
+    }
+
+    /// Writes for the last time, and tells the user where `what` is, or why it is not.
+    pub fn write_last(mut self, what: &str, data: &Value, page: fn(&Value) -> String) {
+        tenure_jdk::complain(match self.write(data, page) {
+            Ok(()) => format!("tenure: {what} in {}\n", self.name),
+            Err(error) => format!("tenure: cannot write {}: {}\n", self.name, reason(&error)),
+        });
+    }
 }

@@ -20,6 +20,7 @@ mod thread;
 mod value;
 mod vm;
 
+pub use interpreter::stepping;
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use linking::{MemberTarget, describe_method, is_signature_polymorphic};
 pub use loading::{Definition, HiddenOptions};

@@ -19,6 +19,7 @@ use crate::linking::PolymorphicMethods;
 use crate::loading::{BootClassPath, Constraints};
 use crate::method_area::{Metaspace, OnceRef};
 use crate::object::InternTable;
+use crate::stepping::Stepper;
 use crate::thread::{ErrorReserve, Registry};
 use crate::{Class, ClassGroup, Handle, Java, Loader, Method, NativeFn, Primitive, Shortage, Thread};
 
@@ -89,6 +90,8 @@ pub struct VmOptions {
     pub verification: Verification,
     /// What compiles hot methods. Without one, all code is interpreted.
     pub compiler: Option<&'static dyn Compiler>,
+    /// What is shown each instruction before it runs.
+    pub stepper: Option<&'static dyn Stepper>,
     /// Whether class files may use preview features.
     pub enable_preview: bool,
     /// Whether `finalize` methods are run.

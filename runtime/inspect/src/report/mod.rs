@@ -7,8 +7,6 @@ mod html;
 mod profile;
 mod timeline;
 
-use std::fs::File;
-use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -21,7 +19,8 @@ use tenure_vm::{Thread, vm};
 use self::profile::Contention;
 use self::timeline::Timeline;
 use crate::explain::{Explanation, Finding, errors};
-use crate::text::{Plain, reason};
+use crate::page::Output;
+use crate::text::Plain;
 use crate::{commands, identity};
 
 const REWRITE_EVERY: Duration = Duration::from_secs(5);
@@ -31,23 +30,9 @@ static WAITING: Mutex<Option<Output>> = Mutex::new(None);
 /// Asks the recorder for the last report, and takes the way to say that it is written.
 static FINISH: OnceLock<Sender<Sender<()>>> = OnceLock::new();
 
-struct Output {
-    file: File,
-    name: String,
-    is_json: bool,
-}
-
 /// Opens the report's file.
 pub fn report_to(path: &Path) -> Result<(), String> {
-    let name = Plain(path.display()).to_string();
-    let is_json = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "json" => true,
-        Some(extension) if extension == "html" || extension == "htm" => false,
-        // A forgotten name would otherwise cost the user the file that is named next, such as a source file.
-        _ => return Err(format!("the report's name must end in .html or .json, and {name} does not")),
-    };
-    let file = File::create(path).map_err(|error| format!("cannot write {name}: {}", reason(&error)))?;
-    *WAITING.lock() = Some(Output { file, name, is_json });
+    *WAITING.lock() = Some(Output::create(path)?);
     Ok(())
 }
 
@@ -82,7 +67,7 @@ fn record(thread: &mut Thread, mut output: Output, asked: &Receiver<Sender<()>>)
         if tenure_jdk::uptime() >= rewrite_at {
             rewrite_at = tenure_jdk::uptime() + REWRITE_EVERY;
             // A fault is reported once, at the end.
-            let _ = thread.blocking(|| output.write(&gather(&timeline, &contention, None)));
+            let _ = thread.blocking(|| output.write(&gather(&timeline, &contention, None), html::page));
         }
         thread.scope(|thread| contention.sample(thread));
         match thread.blocking(|| asked.recv_timeout(timeline::TICK)) {
@@ -93,10 +78,7 @@ fn record(thread: &mut Thread, mut output: Output, asked: &Receiver<Sender<()>>)
     timeline.close();
     let ending = tenure_jdk::has_booted()
         .then(|| (Explanation::of(thread, Some(Instant::now() + patience())), commands::loaders::by_kind(thread)));
-    thread.blocking(|| match output.write(&gather(&timeline, &contention, ending)) {
-        Ok(()) => tenure_jdk::complain(format_args!("tenure: the report is in {}\n", output.name)),
-        Err(error) => tenure_jdk::complain(format_args!("tenure: cannot write {}: {}\n", output.name, reason(&error))),
-    });
+    thread.blocking(|| output.write_last("the report is", &gather(&timeline, &contention, ending), html::page));
     drop(done);
 }
 
@@ -132,13 +114,4 @@ fn gather(timeline: &Timeline, contention: &Contention, ending: Option<Ending>) 
     ];
     parts.into_iter().for_each(|(name, part)| report[name] = part);
     report
-}
-
-impl Output {
-    fn write(&mut self, report: &Value) -> io::Result<()> {
-        let text = if self.is_json { format!("{report}\n") } else { html::page(report) };
-        self.file.rewind()?;
-        self.file.write_all(text.as_bytes())?;
-        self.file.set_len(text.len() as u64)
-    }
 }

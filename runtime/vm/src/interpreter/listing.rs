@@ -62,6 +62,11 @@ impl Listing {
         self.translation.stack_base
     }
 
+    /// The instruction that the step at `index` belongs to.
+    pub fn bci(&self, index: usize) -> u16 {
+        self.translation.stops[index].bci
+    }
+
     /// What the step at `index` has seen.
     pub fn profile(&self, index: usize) -> &'static Profile {
         &self.translation.ops[index].profile

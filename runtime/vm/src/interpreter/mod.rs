@@ -20,6 +20,7 @@ mod quicken;
 mod roots;
 mod stack;
 mod step;
+pub mod stepping;
 mod translate;
 mod translation;
 mod unwind;

@@ -48,6 +48,8 @@ pub enum Action {
     TryIntrinsic,
     /// Checks that a frame of `a` slots fits on the stack.
     CheckFrame,
+    /// Shows the stepper the frame, whose first `a` slots have the layout that begins at `wide`.
+    Show,
     /// Registers the object in `b` for finalization if its class asks for that.
     Constructed,
     /// Copies a value of this many slots.
@@ -172,6 +174,7 @@ impl Step {
                 return entries::intrinsic_op(intrinsics::intrinsic(method).expect("the translator found it"));
             }
             Action::CheckFrame => entries::check_large_frame,
+            Action::Show => unreachable!("its op needs the layout"),
             Action::Constructed => objects::constructed,
             Action::Copy(1) => moves::copy::<u32>,
             Action::Copy(_) => moves::copy::<u64>,

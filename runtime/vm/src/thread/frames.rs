@@ -13,7 +13,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub(super) fn at(activation: Activation) -> Self {
+    pub(crate) fn at(activation: Activation) -> Self {
         let method = activation.method();
         Self { method, bci: (!method.is_native()).then(|| activation.bci().unwrap_or(0)) }
     }

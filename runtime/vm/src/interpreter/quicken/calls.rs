@@ -6,6 +6,7 @@ use tenure_classfile::{FieldType, Instruction, InvokeKind, Kind, MemberKind, Met
 use super::{initialize_for_good, inline};
 use crate::interpreter::handlers::calls::{Dispatch, call, check_entry, fused_arguments, pass_appendix};
 use crate::interpreter::op::{Pc, address_of};
+use crate::interpreter::stepping::is_stepped;
 use crate::interpreter::unwind::slow_path;
 use crate::interpreter::{FramePointer, Position};
 use crate::linking::LinkedCall;
@@ -118,9 +119,10 @@ impl Site {
 
     /// Makes this a site that always calls `target`.
     fn bind(&self, target: &'static Method) -> &'static Method {
-        if let Some((handler, wide)) = inline::replacement(target) {
+        let replaceable = Some(target).filter(|target| !is_stepped(target));
+        if let Some((handler, wide)) = replaceable.and_then(inline::replacement) {
             self.here.pc.rewrite(handler, wide);
-        } else if let Some(intrinsic) = intrinsics::intrinsic(target) {
+        } else if let Some(intrinsic) = replaceable.and_then(intrinsics::intrinsic) {
             self.rewrite(Dispatch::Intrinsic, address_of(intrinsic));
         } else {
             self.rewrite(if target.is_static() { Dispatch::Static } else { Dispatch::Direct }, address_of(target));

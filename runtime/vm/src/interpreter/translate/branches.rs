@@ -49,7 +49,9 @@ impl Translator<'_> {
 
     /// Ends the block if a branch on the result follows this comparison.
     pub(super) fn compare_and_branch(&mut self, kind: Kind, if_nan: i8) -> ControlFlow<()> {
-        let Some(Instruction::If(condition, Comparands::IntAndZero, target)) = self.peek() else { return Continue(()) };
+        let Some(Instruction::If(condition, Comparands::IntAndZero, target)) = self.fusable() else {
+            return Continue(());
+        };
         self.advance();
         let comparison = match kind {
             Kind::Float => Comparison::Floats(if_nan),
@@ -62,7 +64,7 @@ impl Translator<'_> {
 
     /// Ends the block if a comparison with the length follows this `arraylength`.
     pub(super) fn branch_on_length(&mut self) -> ControlFlow<()> {
-        let Some(Instruction::If(condition, Comparands::Ints, target)) = self.peek() else { return Continue(()) };
+        let Some(Instruction::If(condition, Comparands::Ints, target)) = self.fusable() else { return Continue(()) };
         self.advance();
         self.branch(Comparison::IntAndLength, condition, target);
         Break(())
@@ -129,7 +131,8 @@ impl Translator<'_> {
 
     /// Ends the block by going to `target`.
     pub(super) fn goto(&mut self, target: BlockId) {
-        if self.lock.is_none() && matches!(self.decode(self.flow.block(target).start).0, Instruction::Return(_)) {
+        let returns = matches!(self.decode(self.flow.block(target).start).0, Instruction::Return(_));
+        if returns && self.lock.is_none() && self.layouts.is_none() {
             return self.leave();
         }
         self.settle_from(0);

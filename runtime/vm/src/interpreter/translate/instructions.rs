@@ -103,9 +103,9 @@ impl Translator<'_> {
         match instruction {
             Instruction::If(condition, comparands, target) => self.branch_on(condition, comparands, target),
             Instruction::Goto(target) => self.goto(flow.target(block, target)),
-            // The flow has a copy of the subroutine for each call, so the return address is never read.
+            // The flow has a copy of the subroutine for each call, so only a stepper reads the return address.
             Instruction::Jsr(target) => {
-                self.push(Kind::Int, Source::Constant(0));
+                self.push(Kind::Int, Source::Constant(self.next_bci.into()));
                 self.goto(flow.target(block, target));
             }
             Instruction::Ret(_) => self.goto(flow.successors(block)[0]),

@@ -7,13 +7,16 @@
 mod branches;
 mod calls;
 mod instructions;
+mod layouts;
 mod operands;
 
 use tenure_classfile::{Access, BlockId, Code, ConstantPool, Flow, Instruction, Kind, decode};
 
 use self::branches::LoopTest;
+use self::layouts::Layouts;
 use self::operands::{LastOp, Operand, Source};
 use super::op::{Op, halves};
+use super::stepping::{is_stepped, show_op};
 use super::translation::{Catch, MethodLock, Stop, Translation};
 use super::{Action, Step, is_profiled};
 use crate::{Exception, Java, Method, Thread, intrinsics, vm};
@@ -36,6 +39,7 @@ pub(super) struct Draft {
     slots: u16,
     stack_base: u16,
     lock: Option<MethodLock>,
+    layouts: Option<Layouts>,
 }
 
 /// Translates `method`, which has bytecode, or says what to throw.
@@ -56,16 +60,24 @@ pub(super) fn draft(method: &'static Method) -> Result<Draft, (Exception, String
     translator.prologue(synchronized);
     flow.iter().for_each(|(block, _)| translator.block(block));
     translator.resolve_jumps();
-    let Translator { steps, block_starts, stops, maps, catches, slots, stack_base, lock, .. } = translator;
-    Ok(Draft { flow, steps, block_starts, stops, maps, catches, slots, stack_base, lock })
+    let Translator { steps, block_starts, stops, maps, catches, slots, stack_base, lock, layouts, .. } = translator;
+    Ok(Draft { flow, steps, block_starts, stops, maps, catches, slots, stack_base, lock, layouts })
 }
 
 /// Translates `method`, which has bytecode, and makes that its translation unless another thread was first.
 pub(super) fn translate(thread: &mut Thread, method: &'static Method) -> Java<&'static Translation> {
     let draft = draft(method).map_err(|(exception, message)| thread.throw(exception, message))?;
     let (group, profiled) = (method.class().group(), is_profiled());
+    let layouts: &'static [_] = match draft.layouts {
+        Some(layouts) => thread.store_slice(group, layouts.all)?,
+        None => &[],
+    };
+    let op = |step: &Step| match step.action {
+        Action::Show => show_op(&layouts[step.wide as usize..][..step.a.into()], draft.stack_base),
+        _ => step.op(method, profiled),
+    };
     let translation = Translation {
-        ops: thread.store_slice(group, draft.steps.iter().map(|step| step.op(method, profiled)))?,
+        ops: thread.store_slice(group, draft.steps.iter().map(op))?,
         stops: thread.store_slice(group, draft.stops)?,
         maps: thread.store_slice(group, draft.maps)?,
         catches: thread.store_slice(group, draft.catches)?,
@@ -84,6 +96,8 @@ struct Translator<'a> {
     slots: u16,
     stack_base: u16,
     lock: Option<MethodLock>,
+    /// There are none unless the method is stepped.
+    layouts: Option<Layouts>,
 
     steps: Vec<Step>,
     stops: Vec<Stop>,
@@ -124,6 +138,7 @@ impl<'a> Translator<'a> {
             slots,
             stack_base,
             lock: None,
+            layouts: is_stepped(method).then(Layouts::default),
             steps: Vec::with_capacity(estimate),
             stops: Vec::with_capacity(estimate),
             maps: Vec::new(),
@@ -158,7 +173,7 @@ impl<'a> Translator<'a> {
         if let Some(compiler) = vm().compiler() {
             self.emit(Action::CountCall, [0; 4], (compiler.call_period() - 1).into());
         }
-        if intrinsics::intrinsic(method).is_some() {
+        if intrinsics::intrinsic(method).is_some() && self.layouts.is_none() {
             self.emit(Action::TryIntrinsic, [0; 4], 0);
         }
         if self.slots > SMALL_FRAME_SLOTS {
@@ -198,6 +213,7 @@ impl<'a> Translator<'a> {
         self.next_bci = block.start;
         while let Some(instruction) = self.peek() {
             self.stop.bci = self.next_bci;
+            self.show_frame();
             self.advance();
             if self.instruction(instruction).is_break() {
                 return;

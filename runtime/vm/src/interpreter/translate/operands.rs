@@ -47,6 +47,9 @@ impl Translator<'_> {
         for slot in references.map(|(slot, _)| slot).chain(self.lock.map(|lock| lock.slot)) {
             self.set_local_kind(slot, Kind::Reference);
         }
+        if let Some(layouts) = &mut self.layouts {
+            layouts.enter_block(flow.locals(self.block));
+        }
         self.stack.clear();
         for &kind in flow.stack(self.block) {
             self.push_in_place(kind);
@@ -203,6 +206,9 @@ impl Translator<'_> {
             self.copy(kind, slot, source);
         }
         self.set_local_kind(slot, kind);
+        if let Some(layouts) = &mut self.layouts {
+            layouts.store(slot, kind);
+        }
     }
 
     /// The index of the lowest of the operands that fill the top `slots` slots.
