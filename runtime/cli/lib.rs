@@ -26,7 +26,7 @@ fn run() -> Result<ExitCode, FlagError> {
     let mut line = CommandLine::of_process()?;
     let subcommand = line.subcommand().map(str::to_owned);
     if subcommand.as_deref() == Some("stress") {
-        return stress::main(&line.flag_words().collect::<Vec<_>>(), &line.rest[1..]);
+        return stress::main(line);
     }
     if subcommand.as_deref() == Some("explain") {
         return explain::main(&line.rest[1..]);

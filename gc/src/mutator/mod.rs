@@ -287,6 +287,11 @@ impl Mutator {
         }
     }
 
+    /// Makes the identity hashes that this mutator gives out from now on follow `seed`.
+    pub fn seed_hashes(&self, seed: u64) {
+        self.random.borrow_mut().seed(seed);
+    }
+
     fn install_hash(&self, object: ObjRef) -> u32 {
         let fresh = self.random.borrow_mut().u64(1..=header::HASH_MASK);
         let install = |word| (header::hash(word) == 0).then_some(word | fresh << header::HASH_SHIFT);

@@ -35,6 +35,7 @@ use tenure_jdk::Observer;
 use tenure_threads::ThreadOptions;
 use tenure_vm::{Handle, NativeTable, Shortage, Thread, vm};
 
+pub use self::explain::explain_hangs;
 pub use self::log::LegacyGcLog;
 pub use self::report::report_to;
 pub use self::step::{StepOptions, step_with, stepper};

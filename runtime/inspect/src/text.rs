@@ -75,8 +75,7 @@ impl Display for Count {
 
 /// Whether `class` is part of the JDK, and so not something that a user can change.
 pub(crate) fn is_jdk(class: &tenure_vm::Class) -> bool {
-    class.loader().is_boot()
-        || class.module().name().is_some_and(|name| name.starts_with("java.") || name.starts_with("jdk."))
+    !class.is_of_program()
 }
 
 /// `time` in the process's time zone.

@@ -18,7 +18,7 @@ mod settings;
 mod signals;
 mod unsupported;
 
-pub use boot::{Installation, JdkError, Mode, Task, find_jdk, has_booted, launch, start_service, uptime};
+pub use boot::{Installation, JdkError, Mode, Task, conclude, find_jdk, has_booted, launch, start_service, uptime};
 pub use management::processor_time_nanos;
 pub use natives::unsafe_memory;
 pub use observer::Observer;

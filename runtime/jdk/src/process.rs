@@ -38,6 +38,7 @@ pub(crate) fn describe_exception(thread: &mut Thread, throw: Throw) {
 /// Ends the process. C's exit handlers run and its streams are flushed, so the thread should not be running Java.
 pub fn halt(code: i32) -> ! {
     OBSERVER.get().inspect(|observer| observer.exiting());
+    tenure_vm::schedule::scheduler().inspect(|scheduler| scheduler.exiting(code));
     std::process::exit(code)
 }
 

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use tenure_gc::{Address, ObjRef, RootVisitor, Slot, StackRoots, Stopped};
 
 use crate::lock_stack::LockStack;
-use crate::parker::{Parker, Signals};
+use crate::parker::{Pacer, Parker, Signals};
 
 /// What a thread is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,6 +139,11 @@ impl ThreadHandle {
     /// Makes the thread's sleep, wait or park look at its interrupt flag again. Set the flag first.
     pub fn interrupt(&self) {
         self.0.parker.raise(Signals::INTERRUPT);
+    }
+
+    /// Leaves the thread's sleeps to `pacer`. Only the first call counts, and the thread must not be asleep.
+    pub fn pace(&self, pacer: Box<dyn Pacer>) {
+        self.0.parker.pacer.get_or_init(|| pacer);
     }
 
     /// What the thread is doing.

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::parker::Signals;
 use crate::{Host, Monitors, ThreadHandle, ThreadState};
@@ -88,7 +88,7 @@ impl LocalThread {
         interrupted: impl Fn(&H) -> bool,
     ) -> Wake {
         // A deadline too far off to represent never comes.
-        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let deadline = timeout.and_then(|timeout| self.handle.0.parker.now().checked_add(timeout));
         while !interrupted(host) {
             match host.blocking(|| self.handle.0.parker.wait(signal | Signals::INTERRUPT, deadline)) {
                 Signals::INTERRUPT => {}

@@ -16,6 +16,7 @@ mod loading;
 mod method_area;
 pub mod native;
 mod object;
+pub mod schedule;
 mod thread;
 mod value;
 mod vm;

@@ -56,6 +56,17 @@ impl Display for Finding {
     }
 }
 
+/// In words, why threads will wait for ever, as far as cycles of waits and starved pools explain it.
+pub fn explain_hangs(thread: &mut Thread) -> String {
+    heap::inspect(thread, "Explain", None, |world| {
+        hangs::find(world, &snapshot(world)).iter().map(Finding::to_string).collect()
+    })
+}
+
+fn snapshot(world: heap::World<'_>) -> tenure_vm::Snapshot {
+    world.viewer.snapshot_of(world.stopped, Detail { frames: 64, ..Detail::default() }, |_| true)
+}
+
 /// What a look at a running program has found.
 pub(crate) struct Explanation {
     pub findings: Vec<Finding>,
@@ -70,9 +81,7 @@ impl Explanation {
     pub fn of(thread: &mut Thread, deadline: Option<std::time::Instant>) -> Self {
         let budget = Budget::of_free_memory(deadline);
         heap::inspect(thread, "Explain", None, |world| {
-            let snapshot =
-                world.viewer.snapshot_of(world.stopped, Detail { frames: 64, ..Detail::default() }, |_| true);
-            let mut findings = hangs::find(world, &snapshot);
+            let mut findings = hangs::find(world, &snapshot(world));
             let heap = Graph::of(world, budget).and_then(|graph| memory::survey(&graph, &mut findings));
             findings.extend(sizing::find());
             Self {

@@ -17,6 +17,7 @@ use parking_lot::Mutex;
 use tenure_classfile::Utf8;
 use tenure_gc::PauseKind;
 use tenure_threads::ThreadOptions;
+use tenure_vm::schedule::scheduler;
 use tenure_vm::{Exception, Host, Java, KnownField, Method, NativeFn, Shortage, Thread, Throw, Vm, VmOptions, vm};
 
 pub(crate) use self::class_library::introduce_thread;
@@ -78,6 +79,8 @@ pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, obse
 
     let main = vm.spawn(main_thread, move |thread| {
         let started = thread.scope(|thread| match class_library::start_class_library(thread)? {
+            // A signal could come at any step, so no schedule could be repeated.
+            true if scheduler().is_some_and(|scheduler| scheduler.takes_turns()) => Ok(()),
             true => start_service(thread, "Signal Dispatcher", |thread| signals::dispatch(thread, signals)),
             false => process::halt(1),
         });
@@ -88,9 +91,12 @@ pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, obse
     let succeeded =
         main.unwrap_or_else(|cause| abort_boot(format_args!("cannot start the main thread: {cause}"))).join();
     vm.thread_group().wait_for_non_daemons();
+    conclude(i32::from(!succeeded))
+}
 
-    let code = i32::from(!succeeded);
-    match vm.attach(false) {
+/// Runs the shutdown hooks on the calling thread, which is not attached, and ends the process.
+pub fn conclude(code: i32) -> ! {
+    match vm().attach(false) {
         Ok(mut thread) => {
             // Without room in the heap for a thread, the hooks could not run anyway.
             let _ = class_library::shut_down(&mut thread);

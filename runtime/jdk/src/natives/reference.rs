@@ -1,5 +1,8 @@
 //! `java.lang.ref`: the list on which a collection leaves references, and access to a referent that does not revive it.
 
+use std::sync::Arc;
+
+use tenure_vm::schedule::{Blocking, scheduler};
 use tenure_vm::{Handle, Java, KnownField, NativeTable, Thread, natives, vm};
 
 use super::ObjectField;
@@ -29,6 +32,9 @@ fn has_pending(_: &mut Thread) -> Java<bool> {
 }
 
 fn wait_for_pending(thread: &mut Thread) -> Java<()> {
+    if let Some(scheduler) = scheduler() {
+        scheduler.await_condition(thread, Blocking::References, Arc::new(|| vm().heap().has_pending_references()));
+    }
     thread.mutator_mut().wait_for_pending_references();
     Ok(())
 }

@@ -51,7 +51,11 @@ const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
 /// The time since 1970.
 pub(crate) fn wall_clock() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+    scheduled_clock().unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+}
+
+fn scheduled_clock() -> Option<Duration> {
+    tenure_vm::schedule::scheduler()?.clock()
 }
 
 /// The reading of one of the kernel's clocks in nanoseconds, if it has that clock.
@@ -62,7 +66,8 @@ pub(crate) fn read_clock(clock: libc::clockid_t) -> Option<i64> {
 }
 
 pub(crate) fn monotonic_nanos() -> i64 {
-    read_clock(libc::CLOCK_MONOTONIC).expect("Linux has a monotonic clock")
+    let scheduled = scheduled_clock().map(|time| time.as_nanos() as i64);
+    scheduled.or_else(|| read_clock(libc::CLOCK_MONOTONIC)).expect("Linux has a monotonic clock")
 }
 
 fn current_time_millis(_: &mut Thread) -> Java<i64> {

@@ -48,7 +48,9 @@ fn operands(listing: &Listing, step: &Step) -> (SmallVec<[u16; 4]>, SmallVec<[u1
     use Instruction::*;
     let &Step { action, a, b, c, d, .. } = step;
     match action {
-        Action::CountCall | Action::Show | Action::CheckFrame | Action::Goto(_) => (smallvec![], smallvec![]),
+        Action::CountCall | Action::Show | Action::CheckFrame | Action::Point(..) | Action::Goto(_) => {
+            (smallvec![], smallvec![])
+        }
         Action::TryIntrinsic => (super::argument_slots(listing.method()).map(|(slot, _)| slot).collect(), smallvec![]),
         Action::Return(constant) if constant || listing.method().signature().result().is_none() => {
             (smallvec![], smallvec![])

@@ -12,7 +12,7 @@ impl Parser<'_, '_> {
         let Step { action, a, b, c, d, wide } = step;
         let assembler = &mut self.assembler;
         let result = match action {
-            Action::CountCall | Action::Show | Action::CheckFrame | Action::Goto(_) => None,
+            Action::CountCall | Action::Show | Action::CheckFrame | Action::Point(..) | Action::Goto(_) => None,
             Action::Copy(_) => Some(frame.get(b)?),
             Action::CopyTwo => {
                 frame.set(a, frame.get(b)?);

@@ -31,7 +31,7 @@ pub use self::listing::{Binding, Listing};
 pub(crate) use self::op::Op;
 pub use self::profile::Profile;
 pub(crate) use self::stack::{FramePointer, Position, VmStack};
-pub use self::step::{Action, CallShape, Comparison, Direction, Step};
+pub use self::step::{Action, CallShape, Comparison, Direction, Step, Subject};
 pub(crate) use self::translation::Translation;
 use crate::{Java, Method, Thread, Throw, Value, vm};
 

@@ -4,9 +4,10 @@
 use tenure_classfile::{BinaryOp, Condition, Element, FieldType, Instruction, Kind, MethodDescriptor, Utf8};
 
 use super::handlers::calls::{self, Dispatch, fused_arguments};
-use super::handlers::{arithmetic, arrays, branches, entries, moves, objects};
+use super::handlers::{arithmetic, arrays, branches, entries, moves, objects, points};
 use super::op::Op;
 use super::quicken::unresolved;
+use crate::schedule::Event;
 use crate::{Method, intrinsics};
 
 /// What a branch compares slot `b` with.
@@ -37,6 +38,23 @@ pub enum Direction {
     Backward,
     /// Backward, after adding `d` to the `int` in slot `b`.
     Counting,
+}
+
+/// What the instruction after a [point](Action::Point) touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// Nothing that has a location.
+    Nothing,
+    /// The monitor of slot `b`.
+    Object,
+    /// The field at constant `c`, of slot `b`.
+    Field,
+    /// The static field at constant `c`.
+    Static,
+    /// The element at slot `c` of the array in `b`.
+    Element,
+    /// The memory at the offset in slot `c` from slot `b`.
+    Offset,
 }
 
 /// What a [`Step`] does. Unless a variant says otherwise, it reads slots `b` and `c`, and writes `a`.
@@ -104,6 +122,8 @@ pub enum Action {
     Lock,
     /// Leaves it.
     Unlock,
+    /// Lets the scheduler switch threads. Compiled code leaves it out.
+    Point(Event, Subject),
 }
 
 /// The arguments and result of a call.
@@ -204,6 +224,10 @@ impl Step {
             Action::Throw => objects::throw,
             Action::Lock => objects::monitor_enter,
             Action::Unlock => objects::monitor_exit,
+            Action::Point(event, subject) => {
+                let (handler, [a, d]) = points::point(event, subject);
+                return Op::new(handler, [a, self.b, self.c, d], wide);
+            }
         };
         Op::new(handler, [self.a, self.b, self.c, self.d], wide)
     }

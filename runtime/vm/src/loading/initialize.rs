@@ -3,6 +3,7 @@
 use tenure_classfile::{Constant, Utf8};
 use tenure_threads::publish::Stage;
 
+use crate::schedule::scheduler;
 use crate::{Class, ClassState, Exception, Handle, Java, KnownClass, KnownField, KnownMethod, Thread, Value, vm};
 
 /// An `ExceptionInInitializerError` that tells how the class's initialisation failed.
@@ -44,7 +45,8 @@ impl Thread {
                 _ => return Ok(()),
             }
         }
-        let outcome = self.run_initializers(class).map_err(|throw| {
+        let is_watched = scheduler().filter(|_| class.is_of_program()).inspect(|it| it.enters_program(self)).is_some();
+        let outcome = self.with_quiet(!is_watched, |thread| thread.run_initializers(class)).map_err(|throw| {
             let exception = self.catch(throw);
             self.remember_failure(class, exception);
             self.wrap_unless_error(exception)

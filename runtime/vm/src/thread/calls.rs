@@ -30,7 +30,7 @@ impl Thread {
     /// [`dispatch`](Self::dispatch) for a method of the JDK.
     pub fn invoke(&mut self, method: &KnownMethod, arguments: &[Value]) -> Java<Value> {
         let method = method.get(self)?;
-        self.dispatch(method, arguments)
+        self.with_quiet(true, |thread| thread.dispatch(method, arguments))
     }
 
     /// Initialises the class of `constructor`, makes an instance and runs the constructor on it.

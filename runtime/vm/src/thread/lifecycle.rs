@@ -11,6 +11,7 @@ use tenure_threads::{Adopted, JoinHandle, SpawnError, StackBounds, ThreadOptions
 use super::record::EETOP;
 use super::{THREAD, ThreadRecord};
 use crate::conventions::conventions;
+use crate::schedule::scheduler;
 use crate::{Exception, Handle, Java, KnownMethod, Thread, Throw, Vm, vm};
 
 // JVMTI's bits for a thread's state.
@@ -30,6 +31,16 @@ thread_local! {
 pub struct AttachedThread {
     thread: Box<Thread>,
     _stacks: Option<Adopted>,
+    _departure: Departure,
+}
+
+/// Tells the scheduler when it is dropped, which is after the thread has let go of the heap.
+struct Departure;
+
+impl Drop for Departure {
+    fn drop(&mut self) {
+        scheduler().inspect(|scheduler| scheduler.departed());
+    }
 }
 
 impl AttachedThread {
@@ -38,7 +49,7 @@ impl AttachedThread {
         record.os_id.store(unsafe { libc::gettid() }, Relaxed);
         let mut thread = Box::new(Thread::new(record, bounds));
         CURRENT.set(&raw mut *thread);
-        Self { thread, _stacks: stacks }
+        Self { thread, _stacks: stacks, _departure: Departure }
     }
 }
 
@@ -116,6 +127,7 @@ impl Thread {
     pub fn embody(&mut self, object: Handle, construct: impl FnOnce(&mut Self) -> Java<()>) -> Java<()> {
         self.bring_to_life(&self.record, object);
         self.registers.own_object = self.record.object.get().expect("it was just set").address();
+        scheduler().inspect(|scheduler| scheduler.arrived(self));
         construct(self)?;
         // Only now may there be a place for it.
         self.set_attribute(object, |fields| &fields.status, RUNNABLE);
@@ -155,11 +167,16 @@ impl Thread {
         let body = move |bounds| {
             let mut thread = AttachedThread::new(child, bounds, None);
             let object = thread.object().expect("its parent gave it one");
-            if let Err(throw) = thread.invoke(&RUN, &[object.into()]) {
+            scheduler().inspect(|scheduler| scheduler.arrived(&mut thread));
+            if let Err(throw) = RUN.get(&mut thread).and_then(|run| thread.dispatch(run, &[object.into()])) {
                 thread.report_uncaught(throw);
             }
         };
-        self.blocking(|| vm().thread_group().spawn(options, body)).map(drop).map_err(|cause| {
+        let started = match scheduler() {
+            Some(scheduler) => scheduler.start(self, &record, options, Box::new(body)),
+            None => self.blocking(|| vm().thread_group().spawn(options, body)).map(drop),
+        };
+        started.map_err(|cause| {
             self.lay_to_rest(&record, object, NEW);
             crate::events::thread_refused(&cause);
             let message = "unable to create native thread: possibly out of memory or process/resource limits reached";
@@ -172,6 +189,7 @@ impl Thread {
         static DISPATCH: KnownMethod =
             KnownMethod::new(THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
         let exception = self.catch(throw);
+        scheduler().inspect(|scheduler| scheduler.uncaught(self, exception));
         if let Err(throw) = self.invoke(&DISPATCH, &[self.object().into(), exception.into()]) {
             let second = self.catch(throw);
             let (class, name) = (self.class_of(second), self.name());

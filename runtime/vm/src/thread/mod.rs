@@ -29,6 +29,7 @@ pub(crate) use self::record::Registry;
 pub use self::record::ThreadRecord;
 pub use self::snapshot::{Awaited, Detail, OwnedMonitor, Snapshot, ThreadSnapshot};
 use crate::compiled::Registers;
+use crate::schedule::Attention;
 use crate::{Handle, Loader, vm};
 
 const THREAD: &str = "java/lang/Thread";
@@ -52,6 +53,7 @@ pub struct Thread {
     /// The frames of local references that JNI code has pushed.
     pub local_frames: LocalFrames,
     pub(crate) registers: Registers,
+    pub(crate) attention: Attention,
 }
 
 /// Where the scopes that JNI's `PushLocalFrame` has opened begin.
@@ -91,6 +93,7 @@ impl Thread {
             overflow: None,
             refilling_errors: false,
             local_frames: LocalFrames::default(),
+            attention: Attention::default(),
         }
     }
 

@@ -7,6 +7,7 @@ use tenure_threads::{NotOwner, Wake};
 
 use super::{THREAD, ThreadRecord};
 use crate::object::RawObject;
+use crate::schedule::Blocking;
 use crate::{Exception, Handle, Java, KnownField, Thread};
 
 /// The interrupt flag itself. Java code sets it, and then has the VM wake the thread.
@@ -35,6 +36,7 @@ impl Thread {
 
     /// Enters the monitor of `object`.
     pub fn lock(&mut self, object: Handle) {
+        self.may_block(Blocking::Monitor);
         self.local.enter(&mut self.mutator, object.raw());
     }
 
@@ -58,6 +60,7 @@ impl Thread {
 
     /// `Object.wait`.
     pub fn wait(&mut self, object: Handle, timeout: Option<Duration>) -> Java<()> {
+        self.may_block(Blocking::Wait);
         let outcome = self.local.wait(&mut self.mutator, object.raw(), timeout, |m| is_interrupted(&self.record, m));
         match self.require_owner(outcome)? {
             Wake::Interrupted => self.throw_interrupted(None),
@@ -79,6 +82,7 @@ impl Thread {
 
     /// `Thread.sleep`.
     pub fn sleep(&mut self, duration: Duration) -> Java<()> {
+        self.may_block(Blocking::Sleep);
         match self.local.sleep(&mut self.mutator, duration, |m| is_interrupted(&self.record, m)) {
             Wake::Interrupted => self.throw_interrupted(Some("sleep interrupted")),
             _ => Ok(()),
@@ -87,6 +91,7 @@ impl Thread {
 
     /// `LockSupport.park`.
     pub fn park(&mut self, timeout: Option<Duration>) {
+        self.may_block(Blocking::Park);
         self.local.park(&mut self.mutator, timeout, |m| is_interrupted(&self.record, m));
     }
 

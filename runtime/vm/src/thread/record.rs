@@ -12,7 +12,8 @@ use tenure_threads::ThreadHandle;
 
 use super::THREAD;
 use crate::interpreter::VmStack;
-use crate::{Class, Frame, Handle, KnownField, Thread, Vm, vm};
+use crate::schedule::{Blocking, scheduler};
+use crate::{Class, ClassState, Frame, Handle, KnownField, Thread, Vm, vm};
 
 /// The number of a live thread, and otherwise zero: `Thread.isAlive` reads it.
 pub(super) static EETOP: KnownField<i64> = KnownField::new(THREAD, "eetop");
@@ -217,6 +218,10 @@ impl Thread {
     /// Runs `wait`, which blocks until another thread has initialised `class`.
     pub(crate) fn await_initializer(&mut self, class: &'static Class, wait: impl FnOnce()) {
         *self.record.awaited_class.lock() = Some(class);
+        if let Some(scheduler) = scheduler() {
+            let is_over = move || class.state() != ClassState::Initializing;
+            scheduler.await_condition(self, Blocking::Initialization, Arc::new(is_over));
+        }
         self.blocking(wait);
         *self.record.awaited_class.lock() = None;
     }

@@ -12,6 +12,7 @@ pub(super) mod entries;
 pub(super) mod fields;
 pub(super) mod moves;
 pub(super) mod objects;
+pub(super) mod points;
 mod storage;
 
 use super::FramePointer;

@@ -7,6 +7,7 @@ use tenure_classfile::{Access, Instruction, InvokeKind, Kind, Utf8, decode};
 
 use crate::interpreter::handlers::{arithmetic, fields, moves, objects};
 use crate::interpreter::op::Handler;
+use crate::schedule::scheduler;
 use crate::{Field, Method};
 
 /// The handler and `wide` that do all that a direct call of `method` does, if there are any.
@@ -25,6 +26,8 @@ pub(super) fn replacement(method: &'static Method) -> Option<(Handler, u64)> {
     match (body(method)?.as_slice(), method.is_static()) {
         ([Return(None)], true) => Some((moves::nothing, 0)),
         ([Return(None)], false) => Some((objects::require_non_null, 0)),
+        // The access has a point, which would go with the call.
+        _ if scheduler().is_some() => None,
         (&[Load(Kind::Reference, 0), GetField(index), Return(_)], false) => {
             let field = own_field(method, index).filter(|field| {
                 Some(field.field_type()) == method.signature().result() || field.field_type().kind() == Kind::Reference

@@ -9,6 +9,7 @@ mod calls;
 mod instructions;
 mod layouts;
 mod operands;
+mod points;
 
 use tenure_classfile::{Access, BlockId, Code, ConstantPool, Flow, Instruction, Kind, decode};
 
@@ -18,7 +19,8 @@ use self::operands::{LastOp, Operand, Source};
 use super::op::{Op, halves};
 use super::stepping::{is_stepped, show_op};
 use super::translation::{Catch, MethodLock, Stop, Translation};
-use super::{Action, Step, is_profiled};
+use super::{Action, Step, Subject, is_profiled};
+use crate::schedule::Event;
 use crate::{Exception, Java, Method, Thread, intrinsics, vm};
 
 /// The most slots that a frame may have, which leaves room in 16 bits for the header and arguments of a call.
@@ -182,6 +184,7 @@ impl<'a> Translator<'a> {
         if method.is_constructor() && method.class().superclass().is_none() {
             self.emit(Action::Constructed, [0; 4], 0);
         }
+        self.point_at_entry();
         if synchronized {
             let slot = self.stack_base - 1;
             match method.is_static() {
@@ -190,6 +193,7 @@ impl<'a> Translator<'a> {
             }
             self.set_local_kind(slot, Kind::Reference);
             self.note_references();
+            self.point(Event::Lock, Subject::Object, [slot, 0]);
             self.emit(Action::Lock, [0, slot, 0, 0], 0);
             self.lock = Some(MethodLock { slot, from_op: self.steps.len() });
         }
@@ -211,10 +215,12 @@ impl<'a> Translator<'a> {
         }
 
         self.next_bci = block.start;
+        self.point_at_loop();
         while let Some(instruction) = self.peek() {
             self.stop.bci = self.next_bci;
             self.show_frame();
             self.advance();
+            self.point_before(instruction);
             if self.instruction(instruction).is_break() {
                 return;
             }

@@ -1,23 +1,21 @@
-//! `tenure stress`: its options, its live progress and its verdict.
+//! `tenure stress` with no program: its options, its live progress and its verdict.
 
 use std::io::{IsTerminal, stderr};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use clap::Parser;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Parser};
 use tenure_gc::{Bytes, Heap};
 use tenure_stress::{Failure, Plan, Progress, Workload};
 
+use super::{CLEAR_LINE, REDRAW, refuse, seconds};
 use crate::flags::{FlagError, Options};
 use crate::{emit, settle};
 
 /// The workloads fill the heap, so it does not default to a share of the machine.
 const DEFAULT_HEAP: Bytes = Bytes::mib(256);
-const REDRAW: Duration = Duration::from_millis(100);
-/// Goes back to the start of the line and clears it.
-const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// Hammer the memory system with workloads that check themselves.
 #[derive(Parser)]
@@ -26,7 +24,7 @@ const CLEAR_LINE: &str = "\r\x1b[K";
     bin_name = "tenure stress",
     no_binary_name = true,
     args_override_self = true,
-    after_help = format!("The -X and -XX: flags of `tenure --help` may stand anywhere. The default heap is -Xmx{DEFAULT_HEAP}.")
+    after_help = format!("The -X and -XX: flags of `tenure --help` may stand anywhere. The default heap is -Xmx{DEFAULT_HEAP}.\n\n{}", super::program::Arguments::command().render_help())
 )]
 struct Arguments {
     /// How many worker threads
@@ -49,9 +47,8 @@ struct Arguments {
     json: bool,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+pub(super) fn command() -> clap::Command {
+    Arguments::command()
 }
 
 fn workloads() -> impl TypedValueParser<Value = Workload> {
@@ -65,10 +62,7 @@ pub fn main(leading_flags: &[String], arguments: &[String]) -> Result<ExitCode, 
     let (flags, own): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(|argument| argument.starts_with("-X"));
     let chosen = match Arguments::try_parse_from(own) {
         Ok(chosen) => chosen,
-        Err(error) => {
-            emit(!error.use_stderr(), &error.to_string());
-            return Ok(if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS });
-        }
+        Err(error) => return Ok(refuse(&error, ExitCode::FAILURE)),
     };
     let mut options = Options::default();
     options.parse(leading_flags.iter().cloned().chain(flags))?;

@@ -1,0 +1,40 @@
+//! `tenure stress`, which tests a Java program if it is given one, and otherwise the memory system.
+
+mod program;
+mod workloads;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use crate::emit;
+use crate::flags::FlagError;
+use crate::launch::CommandLine;
+
+const REDRAW: Duration = Duration::from_millis(100);
+/// Goes back to the start of the line and clears it.
+const CLEAR_LINE: &str = "\r\x1b[K";
+
+/// Runs the subcommand, which is the first word of the rest of `line`.
+pub fn main(line: CommandLine) -> Result<ExitCode, FlagError> {
+    match program::split(&line.rest[1..]) {
+        Some((own, java)) => program::main(line, own, java),
+        None => workloads::main(&line.flag_words().collect::<Vec<_>>(), &line.rest[1..]),
+    }
+}
+
+fn seconds_or_zero(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    seconds_or_zero(text).ok().filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+/// Prints the help or the error that the options have led to. For an error it returns `failure`.
+fn refuse(error: &clap::Error, failure: ExitCode) -> ExitCode {
+    emit(!error.use_stderr(), &error.to_string());
+    if error.use_stderr() { failure } else { ExitCode::SUCCESS }
+}

@@ -1,0 +1,181 @@
+//! What a scheduler of Java threads hears of. `tenure stress` installs one before the VM is made.
+//!
+//! With a scheduler, the translator puts a [`Point`] before each access that another thread could race with. Without
+//! one it emits nothing, so no handler and no compiled code ever tests for it.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tenure_threads::{SpawnError, StackBounds, ThreadOptions};
+
+use crate::{Class, Handle, Thread, ThreadRecord, vm};
+
+static SCHEDULER: OnceLock<&'static dyn Scheduler> = OnceLock::new();
+
+/// Makes `scheduler` the process's. Only the first call counts, and it comes before [`Vm::create`](crate::Vm::create).
+pub fn install(scheduler: &'static dyn Scheduler) {
+    SCHEDULER.get_or_init(|| scheduler);
+}
+
+/// The process's scheduler, if it has one other than the OS's.
+#[inline]
+pub fn scheduler() -> Option<&'static dyn Scheduler> {
+    SCHEDULER.get().copied()
+}
+
+/// The whole life of a new OS thread.
+pub type Body = Box<dyn FnOnce(StackBounds) + Send>;
+
+/// What a thread waits for. Any thread may ask.
+pub type Condition = Arc<dyn Fn() -> bool + Send + Sync>;
+
+/// Decides when Java threads run. Each method is called on the thread that it is about.
+pub trait Scheduler: Sync {
+    /// Whether one thread runs at a time.
+    fn takes_turns(&self) -> bool {
+        false
+    }
+
+    /// A class of the program is about to be initialised. Before the first call none of its code has run.
+    fn enters_program(&'static self, thread: &mut Thread);
+
+    /// `Thread.start` needs an OS thread that runs `body` for `record`.
+    fn start(
+        &'static self,
+        _: &mut Thread,
+        _record: &ThreadRecord,
+        options: ThreadOptions,
+        body: Body,
+    ) -> Result<(), SpawnError> {
+        vm().thread_group().spawn(options, body).map(drop)
+    }
+
+    /// The thread has got its `java.lang.Thread`.
+    fn arrived(&'static self, _: &mut Thread) {}
+
+    /// The thread has let go of the heap.
+    fn departed(&self) {}
+
+    /// The thread is about to do something that others could notice.
+    fn reach(&self, thread: &mut Thread, point: Point);
+
+    /// The thread is about to enter a monitor, wait, park or sleep.
+    fn may_block(&self, _: &mut Thread, _: Blocking) {}
+
+    /// The thread cannot go on until `condition` holds. If this returns sooner, the thread waits in its usual way.
+    fn await_condition(&self, _: &mut Thread, _: Blocking, _condition: Condition) {}
+
+    /// The time since 1970, if the scheduler keeps the time. It then serves as the monotonic clock too.
+    fn clock(&self) -> Option<Duration> {
+        None
+    }
+
+    /// `exception` is ending the thread, whose handler has yet to see it.
+    fn uncaught(&self, thread: &mut Thread, exception: Handle);
+
+    /// The process is about to exit. The thread is not running Java.
+    fn exiting(&self, code: i32);
+}
+
+/// A place at which threads may switch.
+#[derive(Clone, Copy, Debug)]
+pub struct Point {
+    /// What comes next.
+    pub event: Event,
+    /// Where in the code it is.
+    pub site: Site,
+    /// Tells the field, element or monitor from others until the next collection, or is zero.
+    pub location: u64,
+}
+
+/// What a thread is about to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// Read a plain field or an element.
+    Read,
+    /// Write one.
+    Write,
+    /// Read a volatile field, or read through `Unsafe`.
+    VolatileRead,
+    /// Write a volatile field, or write or update through `Unsafe`.
+    VolatileWrite,
+    /// Enter a monitor.
+    Lock,
+    /// Call a method: any from the program's code, and from the JDK's one that starts, wakes or stops a thread.
+    Call,
+    /// Run a static initialiser of the program, for which other threads would have to wait.
+    Initialize,
+    /// Look at the referent of a `Reference`.
+    Referent,
+    /// `Thread.yield` or `Thread.onSpinWait`.
+    Yield,
+    /// Go on with a loop, or with work that the VM has asked of the JDK. One is reported for many.
+    Tick,
+    /// Go on after it has started another thread.
+    Start,
+}
+
+/// Why a thread may have to wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blocking {
+    /// For a monitor.
+    Monitor,
+    /// In `Object.wait`.
+    Wait,
+    /// In `LockSupport.park`.
+    Park,
+    /// In `Thread.sleep`.
+    Sleep,
+    /// For another thread to initialise a class.
+    Initialization,
+    /// For a collection to find references.
+    References,
+}
+
+/// Names one instruction, by the same number in every process.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site(pub u64);
+
+impl Site {
+    /// Whether the instruction is the program's, and not the JDK's.
+    pub fn is_in_program(self) -> bool {
+        self.0 & 1 != 0
+    }
+}
+
+impl Class {
+    /// Whether it is neither one of the JDK's classes nor generated by the JDK for its own use.
+    pub fn is_of_program(&self) -> bool {
+        let is_jdk = |module: &str| module.starts_with("java.") || module.starts_with("jdk.");
+        !self.loader().is_boot()
+            && !self.name().starts_with("jdk/internal/")
+            && !self.module().name().is_some_and(is_jdk)
+    }
+}
+
+/// A thread's filter on its points.
+#[derive(Default)]
+pub(crate) struct Attention {
+    /// Whether it is doing the VM's own work, such as linking a lambda, whose accesses are not worth a switch.
+    pub is_quiet: bool,
+    /// How many points it has passed over.
+    pub skipped: u32,
+}
+
+impl Thread {
+    /// Runs `work` with its points reported, or if `quiet` as no more than [ticks](Event::Tick).
+    #[inline]
+    pub fn with_quiet<R>(&mut self, quiet: bool, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.attention.is_quiet, quiet);
+        let result = work(self);
+        self.attention.is_quiet = outer;
+        result
+    }
+
+    #[inline]
+    pub(crate) fn may_block(&mut self, why: Blocking) {
+        if let Some(scheduler) = scheduler() {
+            scheduler.may_block(self, why);
+        }
+    }
+}
