@@ -8,6 +8,32 @@
 //!
 //! **The raw rule:** an `ObjRef` is used only by a running mutator of its own heap, and only until that mutator's
 //! next safepoint. Every method that can reach a safepoint takes `&mut Mutator`.
+//!
+//! ```
+//! use tenure_gc::{Bytes, Heap, HeapConfig, Shape};
+//!
+//! // A cell is the 8-byte header, a number, and a reference to the next cell.
+//! const NUMBER: u32 = 8;
+//! const NEXT: u32 = 12;
+//!
+//! let heap = Heap::new(&HeapConfig { max_heap: Some(Bytes::mib(8)), ..HeapConfig::default() })?;
+//! let cell = heap.define_shape(Shape::Object { size: 16, references: &[NEXT] })?;
+//! let mut mutator = heap.attach();
+//! let head = mutator.new_object(cell)?;
+//!
+//! // These cells take twice the heap, but only the last one stays reachable.
+//! for number in 1..=1_000_000_u32 {
+//!     mutator.scope(|mutator| {
+//!         let new = mutator.new_object(cell)?; // May collect, which moves objects and updates their handles.
+//!         mutator.get(new).write(NUMBER, number);
+//!         mutator.get(head).set_field(NEXT, Some(mutator.get(new)));
+//!         Ok::<(), tenure_gc::Exhausted>(())
+//!     })?;
+//! }
+//! assert_eq!(mutator.get(head).field(NEXT).map(|last| last.read::<u32>(NUMBER)), Some(1_000_000));
+//! assert!(heap.stats().young.count > 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod arch;
 mod cards;

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::sync::Arc;
 
-use tenure_gc::{Bytes, Global, Heap, HeapConfig, Shape, ShapeId, Strength};
+use tenure_threads::gc::{Bytes, Global, Heap, HeapConfig, Shape, ShapeId, Strength};
 use tenure_threads::{LocalThread, Monitors, ThreadGroup, ThreadHandle, ThreadOptions};
 
 type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
