@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use crate::support::{Running, assert_has, eventually, output_of};
+use crate::support::{JDK, Running, assert_has, eventually, output_of};
 
 const NOBODY: u32 = 65534;
 
@@ -67,7 +67,7 @@ fn a_socket_that_was_removed_comes_back_and_a_link_in_its_place_is_not_followed(
     fs::remove_file(subject.socket()).unwrap();
     let victim = subject.folder.path().join("victim");
     symlink(&victim, subject.socket()).unwrap();
-    assert_has(&subject.jcmd("VM.version"), &["JDK 17"]);
+    assert_has(&subject.jcmd("VM.version"), &["JDK ", &JDK.version]);
     assert!(!victim.exists());
 }
 
@@ -82,7 +82,7 @@ fn flags_turn_each_file_off() {
     assert!(!subject.socket().exists());
 
     let subject = Running::start("-XX:-UsePerfData -Xrs Subject");
-    assert_has(&subject.tool("jcmd PID VM.version"), &["JDK 17"]);
+    assert_has(&subject.tool("jcmd PID VM.version"), &["JDK ", &JDK.version]);
     assert!(!subject.counters().exists());
 }
 

@@ -13,6 +13,9 @@ use tempfile::TempDir;
 pub const TENURE: &str = env!("CARGO_BIN_EXE_tenure");
 pub const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/diagnostics");
 
+/// The JDK that the executable finds too.
+pub static JDK: LazyLock<tenure_jdk::Installation> = LazyLock::new(|| tenure_jdk::find_jdk(None).unwrap());
+
 /// The folder with the compiled programs.
 pub static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
     let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("diagnostics");

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::support::{Running, assert_has, eventually, number_after};
+use crate::support::{JDK, Running, assert_has, eventually, number_after};
 
 /// The columns that `jstat` prints for `option`.
 fn jstat(subject: &Running, option: &str) -> HashMap<String, String> {
@@ -43,7 +43,7 @@ fn a_histogram_collects_only_when_asked_for_live_objects() {
     assert_has(&subject.jcmd("PerfCounter.print"), &["sun.gc.collector.1.invocations=3\n"]);
     let live = subject.tool("jcmd PID GC.class_histogram");
     assert_has(&live, &["          1234          19744  Subject$Marker\n"]);
-    assert_has(&live, &["  java.lang.String (java.base@17"]);
+    assert_has(&live, &[&format!("  java.lang.String (java.base@{}", JDK.version)]);
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn jinfo_and_jcmd_describe_the_vm() {
             "      +-- \"plug\\u000ain\", java.net.URLClassLoader\n      |       Orders\n",
         ),
         ("VM.metaspace show-loaders", "java.net.URLClassLoader: 1 classes"),
-        ("VM.version", "\nJDK 17."),
+        ("VM.version", &format!("\nJDK {}\n", JDK.version)),
         ("VM.flags -all", "{command line}"),
         ("VM.info", "GC(2) Pause Full (System.gc())"),
         ("GC.heap_info", " tenured generation   total "),
@@ -92,7 +92,7 @@ fn every_command_that_help_lists_runs() {
     let commands: Vec<_> = help.lines().filter(|line| line.contains('.') && !line.contains(' ')).collect();
     let refused: Vec<_> =
         commands.iter().filter(|command| !subject.jcmd(command).contains("response code = 0")).collect();
-    assert_eq!(refused, [&"GC.heap_dump", &"VM.set_flag"]);
+    assert_eq!(refused, [&"GC.heap_dump", &"Thread.dump_to_file", &"VM.set_flag"]);
     let manual = include_str!("../../docs/diagnostics.md");
     commands.iter().for_each(|command| assert_has(manual, &[&format!("`{command}")]));
 }
@@ -105,9 +105,11 @@ fn a_thread_dump_has_the_states_the_locks_and_the_deadlocks() {
     let address = dump.split_once("- waiting to lock <").unwrap().1.split_once('>').unwrap().0;
     let parts = [
         "Full thread dump tenure",
-        "\n\"main\" #1 prio=5 os_prio=0 cpu=",
+        "\n\"main\" #",
+        " prio=5 os_prio=0 cpu=",
         "\n\"sleeper\\u000a\"forged\" #1\\u001b[2J\" #",
-        "TIMED_WAITING (sleeping)\n\tat java.lang.Thread.sleep(java.base@17",
+        "TIMED_WAITING (sleeping)\n\tat java.lang.Thread.sleep",
+        &format!("(java.base@{}", JDK.version),
         "\tat Stuck.nap(Stuck.java:43)\n\t- locked <0x",
         "> (a java.lang.Class for Stuck)\n",
         "in Object.wait()",
@@ -133,6 +135,19 @@ fn a_thread_dump_has_the_states_the_locks_and_the_deadlocks() {
         &["Full thread dump", "Found 2 deadlocks.", "Heap\n def new generation"],
     );
     assert_eq!(stuck.order("go on"), "\nready\n");
+}
+
+#[test]
+fn a_class_library_that_can_writes_its_own_thread_dump() {
+    let subject = Running::start("Subject");
+    let answer = subject.jcmd("Thread.dump_to_file -format=json threads.json");
+    if JDK.release.thread_dumpers.is_none() {
+        return assert_has(&answer, &["Use Thread.print."]);
+    }
+    assert_has(&answer, &["Created "]);
+    let dump = std::fs::read_to_string(subject.folder.path().join("threads.json")).unwrap();
+    assert_has(&dump, &["\"name\": \"main\"", "Orders.obey("]);
+    assert_has(&subject.jcmd("Thread.dump_to_file threads.json"), &["use -overwrite"]);
 }
 
 #[test]

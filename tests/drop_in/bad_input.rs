@@ -80,7 +80,7 @@ fn a_damaged_class_file() {
         (Vec::new(), "java.lang.ClassFormatError: Truncated class file"),
         (whole[..whole.len() / 2].to_vec(), "java.lang.ClassFormatError: Truncated class file"),
         (with(0, 0), "java.lang.ClassFormatError: Incompatible magic value"),
-        (with(7, 65), "java.lang.UnsupportedClassVersionError: stress has been compiled by a more recent version"),
+        (with(7, 99), "java.lang.UnsupportedClassVersionError: stress has been compiled by a more recent version"),
         (with(last_return, 0xac), "java.lang.VerifyError"),
     ] {
         fs::write(folder.join("stress.class"), bytes).unwrap();

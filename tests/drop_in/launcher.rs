@@ -66,11 +66,15 @@ fn flags_reach_the_class_library() {
 #[test]
 fn the_version_and_the_modules_are_those_of_the_jdk() {
     let (code, stdout, stderr) = outcome(&mut sample("-showversion -jar app.jar edition"));
+    let version = tenure_jdk::find_jdk(None).unwrap().version;
     assert!(
-        code == 0 && stdout == "newer\n" && stderr.contains(" version \"17") && stderr.contains("tenure"),
+        code == 0
+            && stdout == "newer\n"
+            && stderr.contains(&format!(" version \"{version}"))
+            && stderr.contains("tenure"),
         "{stderr}"
     );
-    assert!(printed(&mut sample("--list-modules")).starts_with("java.base@17"));
+    assert!(printed(&mut sample("--list-modules")).starts_with(&format!("java.base@{version}")));
     assert!(printed(&mut sample("-p modules -d app")).contains("requires java.management"));
 }
 

@@ -3,6 +3,8 @@
 mod bad_input;
 #[path = "../common/mod.rs"]
 pub mod common;
+#[path = "../common/jdks.rs"]
+mod jdks;
 mod jni;
 mod launcher;
 mod programs;

@@ -15,10 +15,10 @@ pub static SAMPLE: LazyLock<PathBuf> = LazyLock::new(|| {
     let (folder, sources) = (scratch("sample"), source("sample"));
     fs::create_dir(folder.join("modules")).unwrap();
     for line in [
-        "javac -d classes @/app/module-info.java @/app/demo/Main.java @/app/demo/Edition.java",
-        "javac -d newer @/newer/demo/Edition.java @/boot/extra/Extra.java @/stress.java",
+        "javac --release 17 -d classes @/app/module-info.java @/app/demo/Main.java @/app/demo/Edition.java",
+        "javac --release 17 -d newer @/newer/demo/Edition.java @/boot/extra/Extra.java @/stress.java",
         "javac -d patch --patch-module java.base=@/patch @/patch/java/util/Patched.java",
-        "jar -c -f app.jar -e demo.Main -C classes demo --release 11 -C newer demo",
+        "jar -c -f app.jar -e demo.Main -C classes demo --release 17 -C newer demo",
         "jar -c -f modules/app.jar -e demo.Main -C classes .",
         "jar -c -f boot.jar -C newer extra",
     ] {

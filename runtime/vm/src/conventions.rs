@@ -24,7 +24,7 @@ pub struct Conventions {
 
 /// The fields of a thread that are not always in `java.lang.Thread` itself.
 pub struct ThreadFields {
-    /// The field that leads to the object which has the next four, unless the thread has them itself.
+    /// The field that leads to the object which has the next five, unless the thread has them itself.
     pub holder: Option<ObjectField>,
     /// JVMTI's bits for its state.
     pub status: KnownField<i32>,
@@ -34,6 +34,8 @@ pub struct ThreadFields {
     pub daemon: KnownField<bool>,
     /// The size of stack that the program asked for, if that is positive.
     pub stack_size: KnownField<i64>,
+    /// The `Runnable` that it was given.
+    pub task: ObjectField,
     /// Fields of the thread itself that the library can work out again. They are cleared when the stack or the heap runs
     /// out, which may keep a `finally` block from restoring them, and when the thread ends.
     pub caches: &'static [&'static ObjectField],

@@ -268,7 +268,21 @@ static jint JNICALL one(JNIEnv *env, jclass self) { return 1; }
 NATIVE(jint, rebound) { return 2; }
 
 NATIVE(void, classes, jobject loader, jbyteArray file) {
-    CHECK(JNI(GetVersion) == JNI_VERSION_10 && JNI(EnsureLocalCapacity, 100) == JNI_OK);
+#if defined(JNI_VERSION_24)
+    CHECK(JNI(GetVersion) == JNI_VERSION_24 && JNI(GetStringUTFLengthAsLong, JNI(NewStringUTF, "caf\xc3\xa9")) == 5);
+#elif defined(JNI_VERSION_21)
+    CHECK(JNI(GetVersion) == JNI_VERSION_21);
+#else
+    CHECK(JNI(GetVersion) == JNI_VERSION_10);
+#endif
+#ifdef JNI_VERSION_21
+    jclass thread = JNI(FindClass, "java/lang/Thread");
+    jmethodID start = JNI(GetStaticMethodID, thread, "startVirtualThread", "(Ljava/lang/Runnable;)Ljava/lang/Thread;");
+    jobject platform = JNI(NewObject, thread, JNI(GetMethodID, thread, "<init>", "()V"));
+    CHECK(JNI(IsVirtualThread, JNI(CallStaticObjectMethod, thread, start, platform)));
+    CHECK(!JNI(IsVirtualThread, platform) && !JNI(IsVirtualThread, NULL));
+#endif
+    CHECK(JNI(EnsureLocalCapacity, 100) == JNI_OK);
     jclass object = JNI(FindClass, "java/lang/Object"), child = JNI(FindClass, "Exercise$Child");
     CHECK(JNI(IsSameObject, JNI(GetSuperclass, child), self) && !JNI(GetSuperclass, object));
     CHECK(!JNI(GetSuperclass, JNI(FindClass, "java/lang/Runnable")));

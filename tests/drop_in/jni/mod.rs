@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use crate::common::{TENURE, outcome};
+use crate::jdks::JDKS;
 use crate::support::{JDK, build, scratch, source, tenure_in};
 
 static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -22,7 +23,10 @@ static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 fn exercise(flags: &str, misuse: &str) -> Command {
-    tenure_in(&BUILT, &format!("-Xmx32m -Djava.library.path=. {flags} Exercise {misuse}"))
+    tenure_in(
+        &BUILT,
+        &format!("-Xmx32m -Djava.library.path=. --enable-native-access=ALL-UNNAMED {flags} Exercise {misuse}"),
+    )
 }
 
 fn passes(flags: &str) {
@@ -77,7 +81,8 @@ fn symbols(file: impl AsRef<std::ffi::OsStr>, which: &str) -> Vec<String> {
 #[test]
 fn the_executable_exports_all_that_the_libraries_of_the_jdk_import() {
     let exported = symbols(TENURE, "--defined-only");
-    let files = fs::read_dir(JDK.join("lib")).unwrap().map(|entry| entry.unwrap().path());
+    let files =
+        JDKS.iter().flat_map(|jdk| fs::read_dir(jdk.home.join("lib")).unwrap()).map(|entry| entry.unwrap().path());
     let libraries = files.filter(|file| file.extension().is_some_and(|extension| extension == "so"));
     let mut imported: Vec<_> = libraries.flat_map(|library| symbols(library, "--undefined-only")).collect();
     assert!(imported.len() > 140, "{imported:?}");

@@ -3,14 +3,11 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MonitorInfo;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
-import java.security.AccessControlException;
-import java.security.AccessController;
-import java.security.PrivilegedAction;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.ReentrantLock;
 import sun.misc.Signal;
 
-// What servers and build tools ask of the VM: deadlocks, signals, child processes and the security manager.
+// What servers and build tools ask of the VM: deadlocks, signals and child processes.
 public class LibraryCorners {
     static final Object MONITOR = new StringBuilder();
     static final ReentrantLock LOCK = new ReentrantLock();
@@ -50,7 +47,6 @@ public class LibraryCorners {
         }
     }
 
-    @SuppressWarnings("removal")
     public static void main(String[] args) throws Exception {
         deadlock();
 
@@ -61,19 +57,5 @@ public class LibraryCorners {
 
         Process child = new ProcessBuilder("sh", "-c", "echo child; exit 5").start();
         System.out.println(new String(child.getInputStream().readAllBytes()).trim() + " " + child.waitFor());
-
-        try {
-            Thread.currentThread().stop();
-        } catch (ThreadDeath death) {
-            System.out.println("stopped itself");
-        }
-
-        System.setSecurityManager(new SecurityManager());
-        try {
-            AccessController.doPrivileged((PrivilegedAction<String>) () -> System.getProperty("user.home"));
-        } catch (AccessControlException denial) {
-            System.out.println(denial.getMessage());
-        }
-        System.out.println(java.time.ZoneId.of("Europe/Paris").getRules().isFixedOffset());
     }
 }

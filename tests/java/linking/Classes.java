@@ -30,6 +30,16 @@ class Classes extends ClassLoader implements Opcodes {
             return this;
         }
 
+        // The assembler's own method for this has another name in each JDK.
+        void permit(String subclass) {
+            visitAttribute(new Attribute("PermittedSubclasses") {
+                @Override
+                protected ByteVector write(ClassWriter writer, byte[] code, int length, int maxStack, int maxLocals) {
+                    return new ByteVector().putShort(1).putShort(writer.newClass(subclass));
+                }
+            });
+        }
+
         Draft constructor() {
             return method(ACC_PUBLIC, "<init>", "()V", code -> {
                 code.visitVarInsn(ALOAD, 0);

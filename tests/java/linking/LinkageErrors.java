@@ -28,7 +28,7 @@ public class LinkageErrors extends Classes {
         add(V17, ACC_PUBLIC | ACC_FINAL, "Leaf", OBJECT);
         add(V17, 0, "other/Secret", OBJECT).constructor();
         addInterface("Face");
-        add("Sealed").visitPermittedSubclassExperimental("Heir");
+        add("Sealed").permit("Heir");
         add("Egg", "Hen");
         add("Hen", "Egg");
         addInterface("Loop", "Loop");
@@ -40,7 +40,7 @@ public class LinkageErrors extends Classes {
         add("Overrider", "Final").answer(ACC_PUBLIC, "fixed", "");
         add("Heir", "Sealed");
         add("Stranger", "Sealed");
-        add(V17 + 1, ACC_PUBLIC, "Future", OBJECT);
+        add(V17 + Runtime.version().feature() - 17 + 1, ACC_PUBLIC, "Future", OBJECT);
         add(44, ACC_PUBLIC, "Ancient", OBJECT);
         add(V17 | V_PREVIEW, ACC_PUBLIC, "Preview", OBJECT);
         add("Twice").field(0, "a", "I").field(0, "a", "I");

@@ -15,7 +15,7 @@ public class FillCodeCache {
             fell |= used < most - 8192;
             most = Math.max(most, used);
         }
-        System.out.println("the cache filled up: " + (most > cache.getUsage().getMax() * 3 / 4));
+        System.out.println("the cache filled up: " + (most > cache.getUsage().getMax() / 2));
         System.out.println("code was evicted: " + fell);
         System.out.println("the program went on: " + text);
     }

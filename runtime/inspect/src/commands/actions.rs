@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::mpsc;
 
-use tenure_vm::{Java, KnownField, KnownMethod, Thread, vm};
+use tenure_vm::{Java, KnownField, KnownMethod, Thread, Value, vm};
 
 use super::Answer;
 use super::arguments::Arguments;
@@ -79,7 +79,7 @@ pub(super) fn change_logs(given: &Arguments) -> Answer {
 }
 
 /// Runs Java code, which needs a thread with a `java.lang.Thread`, and so room in the heap.
-fn in_java(thread: &mut Thread, work: fn(&mut Thread) -> Java<String>) -> Answer {
+fn in_java(thread: &mut Thread, work: impl FnOnce(&mut Thread) -> Java<String> + Send + 'static) -> Answer {
     let describe = |thread: &mut Thread, throw| {
         let exception = thread.catch(throw);
         format!("{}: {}", thread.class_of(exception), thread.exception_message(exception).unwrap_or_default())
@@ -96,9 +96,26 @@ fn in_java(thread: &mut Thread, work: fn(&mut Thread) -> Java<String>) -> Answer
 pub(crate) fn system_properties(thread: &mut Thread) -> Answer {
     static SERIALIZE: KnownMethod =
         KnownMethod::new("jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B");
-    in_java(thread, |thread| {
-        let bytes = thread.invoke(&SERIALIZE, &[])?.object();
-        Ok(bytes.map(|bytes| String::from_utf8_lossy(thread.elements(bytes)).into()).unwrap_or_default())
+    in_java(thread, |thread| text_from(thread, &SERIALIZE, &[]))
+}
+
+/// What a method that returns a `byte[]` of UTF-8 says.
+fn text_from(thread: &mut Thread, method: &KnownMethod, arguments: &[Value]) -> Java<String> {
+    let bytes = thread.invoke(method, arguments)?.object();
+    Ok(bytes.map(|bytes| String::from_utf8_lossy(thread.elements(bytes)).into()).unwrap_or_default())
+}
+
+pub(super) fn dump_threads(thread: &mut Thread, path: String, format: Option<&str>, overwrite: bool) -> Answer {
+    let dumpers = tenure_jdk::settings().jdk.release.thread_dumpers;
+    let [plain, json] = dumpers.ok_or("This JDK's class library writes no thread dumps. Use Thread.print.")?;
+    let dumper = match format {
+        None | Some("plain") => plain,
+        Some("json") => json,
+        Some(other) => return Err(format!("The format is plain or json, and not {}.", Plain(other))),
+    };
+    in_java(thread, move |thread| {
+        let path = thread.new_string(&path)?;
+        text_from(thread, dumper, &[path.into(), overwrite.into()])
     })
 }
 

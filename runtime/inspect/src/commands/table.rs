@@ -49,6 +49,14 @@ commands! {
     "GC.run_finalization" LOW "Call System.runFinalization()." [] => |thread, _| actions::run_finalization(thread);
     "PerfCounter.print" LOW "Show the counters that jstat reads." [] => |_, _| Ok(counters::listing());
     "System.trim_native_heap" LOW "Give the C heap's free memory back to the OS." [] => |thread, _| thread.blocking(native_memory::trim);
+    "Thread.dump_to_file" PAUSE "From JDK 21 on, have the class library write each thread's stack to a file." [
+        Switch "-overwrite" "Replace the file if it exists."
+        Named "-format" "plain, which is the default, or json."
+        Mandatory "filepath" "The file, in which %p is the process id."
+    ] => |thread, given| {
+        let path = crate::text::expand(given.raw("filepath").unwrap_or_default(), false);
+        actions::dump_threads(thread, path.to_string_lossy().into(), given.text("-format").as_deref(), given.is_on("-overwrite"))
+    };
     "Thread.print" PAUSE "Show each thread's stack and locks, and any deadlock." [
         Switch "-l" "Also list the locks of java.util.concurrent that each owns, which takes a walk of the heap."
         Switch "-e" "Also show the bytes that each has allocated."

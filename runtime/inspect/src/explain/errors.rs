@@ -185,13 +185,18 @@ fn full_direct_memory(world: World<'_>, budget: Budget) -> Finding {
 }
 
 fn too_many_threads(world: World<'_>) -> Finding {
+    let threads = vm().threads();
+    let cure = match threads.iter().filter(|thread| thread.is_virtual()).count() > threads.len() / 2 {
+        true => "each virtual thread takes an OS thread on tenure, so bound how many are started, as with a Semaphore",
+        false => "use a bounded pool, and shut down pools that are done",
+    };
     Finding {
         kind: "threads-exhausted",
-        title: format!("The OS has refused another thread, with {} alive", Count(vm().threads().len())),
+        title: format!("The OS has refused another thread, with {} alive", Count(threads.len())),
         details: memory::thread_groups(world),
-        advice: "use a bounded pool, and shut down pools that are done. If all are needed, raise `ulimit -u` or the container's \
-                 limit on processes, or lower -Xss."
-            .into(),
+        advice: format!(
+            "{cure}. If all are needed, raise `ulimit -u` or the container's limit on processes, or lower -Xss."
+        ),
     }
 }
 

@@ -156,7 +156,10 @@ impl<'w> Threads<'_, 'w> {
     /// The pools in which every worker waits for a task that is still in the pool's own queue.
     fn starved_pools(&self) -> Vec<Finding> {
         let pool_of = |thread: &ThreadSnapshot| {
-            let worker = self.world.follow_named(self.world.object(thread.object), "target")?;
+            let worker = match thread.record.is_virtual() {
+                true => self.world.follow_named(self.world.object(thread.object), "task")?,
+                false => self.world.object(self.world.viewer.task_of(thread.object)?),
+            };
             worker
                 .class()
                 .is_boot_class("java/util/concurrent/ThreadPoolExecutor$Worker")

@@ -1,8 +1,9 @@
 //! `java.lang.Thread`, and the monitor methods of `Object`.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use tenure_vm::{Exception, Handle, Java, KnownClass, NativeTable, Thread, natives, vm};
+use tenure_vm::{Exception, Handle, Java, KnownClass, NativeTable, Thread, ThreadRecord, natives, vm};
 
 use super::{nothing, stack_trace};
 
@@ -17,7 +18,6 @@ pub(super) const NATIVES: NativeTable = natives! {
         "interrupt0" "()V" => interrupt,
         "clearInterruptEvent" "()V" => nothing,
         "holdsLock" "(Ljava/lang/Object;)Z" => holds_lock,
-        "getThreads" "()[Ljava/lang/Thread;" => live_threads,
         "dumpThreads" "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;" => stack_trace::of_threads,
         "setNativeName" "(Ljava/lang/String;)V" => set_native_name,
         // Linux's default scheduling policy has one priority.
@@ -57,8 +57,13 @@ fn holds_lock(thread: &mut Thread, object: Handle) -> Java<bool> {
 
 /// The live threads that are not virtual.
 pub(crate) fn live_threads(thread: &mut Thread) -> Java<Handle> {
+    thread_array(thread, &vm().platform_threads())
+}
+
+/// A `Thread[]` of those `records` that are still alive.
+pub(crate) fn thread_array(thread: &mut Thread, records: &[Arc<ThreadRecord>]) -> Java<Handle> {
     static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
-    let objects: Vec<_> = vm().platform_threads().iter().filter_map(|record| record.object(thread)).map(Some).collect();
+    let objects: Vec<_> = records.iter().filter_map(|record| record.object(thread)).map(Some).collect();
     thread.new_array_of(&THREAD, &objects)
 }
 

@@ -52,5 +52,5 @@ fn set_signers(thread: &mut Thread, mirror: Handle, signers: Option<Handle>) -> 
 
 pub(super) fn protection_domain(thread: &mut Thread, class: &'static Class) -> Java<Option<Handle>> {
     static PROTECTION_DOMAIN: ObjectField = KnownField::new(CLASS, "protectionDomain");
-    Ok(thread.get(thread.mirror(class.element()), &PROTECTION_DOMAIN))
+    Ok(thread.get(thread.mirror(class), &PROTECTION_DOMAIN))
 }

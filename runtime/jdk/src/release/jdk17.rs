@@ -18,6 +18,7 @@ pub(super) static RELEASE: Release = Release {
     },
     source_launcher: "jdk.compiler/com.sun.tools.javac.launcher.Main",
     dumps_decimal_ids: false,
+    thread_dumpers: None,
     natives: &[ONLY_17, UP_TO_21, class_queries::NATIVES, member_frames::NATIVES, security_manager::NATIVES],
     new_main_group,
     add_to_group: Some(&ADD_TO_GROUP),
@@ -42,6 +43,7 @@ static THREAD_FIELDS: ThreadFields = ThreadFields {
     priority: KnownField::new(THREAD, "priority"),
     daemon: KnownField::new(THREAD, "daemon"),
     stack_size: KnownField::new(THREAD, "stackSize"),
+    task: KnownField::new(THREAD, "target"),
     caches: &[],
     virtual_class: None,
 };
@@ -68,6 +70,7 @@ const ONLY_17: NativeTable = natives! {
     "java/lang/Thread" {
         "yield" "()V" => thread::yield_now,
         "sleep" "(J)V" => sleep,
+        "getThreads" "()[Ljava/lang/Thread;" => thread::live_threads,
         "stop0" "(Ljava/lang/Object;)V" => stop,
         "suspend0" "()V" => refuse_control,
         // No thread is ever suspended.

@@ -24,6 +24,7 @@ pub(super) static RELEASE: Release = Release {
         ..jdk17::RELEASE.conventions
     },
     dumps_decimal_ids: true,
+    thread_dumpers: Some(&THREAD_DUMPERS),
     natives: &[
         ONLY_21,
         FROM_21,
@@ -52,6 +53,7 @@ static THREAD_FIELDS: ThreadFields = ThreadFields {
     priority: KnownField::new(HOLDER, "priority"),
     daemon: KnownField::new(HOLDER, "daemon"),
     stack_size: KnownField::new(HOLDER, "stackSize"),
+    task: KnownField::new(HOLDER, "task"),
     caches: &[&scoped_values::CACHE, &scoped_values::BINDINGS],
     virtual_class: Some("java/lang/BaseVirtualThread"),
 };
@@ -70,6 +72,11 @@ static LINKAGE: Linkage = Linkage {
     ),
     takes_pool_index: false,
 };
+
+static THREAD_DUMPERS: [KnownMethod; 2] = [
+    KnownMethod::new("jdk/internal/vm/ThreadDumper", "dumpThreads", "(Ljava/lang/String;Z)[B"),
+    KnownMethod::new("jdk/internal/vm/ThreadDumper", "dumpThreadsToJson", "(Ljava/lang/String;Z)[B"),
+];
 
 const ONLY_21: NativeTable = natives! {
     "java/lang/Thread" {
@@ -96,6 +103,7 @@ pub(super) const FROM_21: NativeTable = natives! {
     }
     "java/lang/Thread" {
         "yield0" "()V" => thread::yield_now,
+        "getThreads" "()[Ljava/lang/Thread;" => live_threads,
         "getStackTrace0" "()Ljava/lang/Object;" => stack_trace_of,
     }
     "java/lang/StackTraceElement" {
@@ -168,6 +176,15 @@ fn walk(
 
 fn class_file_version(_: &mut Thread, class: &'static Class) -> Java<i32> {
     Ok(i32::from(class.version().minor) << 16 | i32::from(class.version().major))
+}
+
+/// The lists that programs get have no virtual threads. The root of the thread containers, from which the class
+/// library's thread dumps start, has no other way to learn of those that are bound to OS threads.
+fn live_threads(thread: &mut Thread) -> Java<Handle> {
+    const ROOT: &str = "jdk/internal/vm/ThreadContainers$RootContainer";
+    // It asks through two accessors.
+    let is_for_root = thread.frames().nth(3).is_some_and(|frame| frame.method.class().is_boot_class(ROOT));
+    thread::thread_array(thread, &if is_for_root { vm().threads() } else { vm().platform_threads() })
 }
 
 /// The frames of another thread that an exception there would show, if it is alive.

@@ -35,6 +35,8 @@ pub struct Release {
     pub source_launcher: &'static str,
     /// Whether a thread dump has the OS's id of a thread in decimal, and also in brackets after the thread's own.
     pub dumps_decimal_ids: bool,
+    /// The methods that write a thread dump to a file, in plain text and in JSON, if it has them.
+    pub thread_dumpers: Option<&'static [KnownMethod; 2]>,
     /// The native methods that not every release has.
     pub(crate) natives: &'static [NativeTable],
 

@@ -1,6 +1,6 @@
 //! `jdk.internal.vm.ThreadSnapshot`, from which JDK 25 writes its thread dumps in plain text and in JSON.
 
-use tenure_vm::{Awaited, Detail, Handle, Java, KnownClass, KnownField, OwnedMonitor, Thread};
+use tenure_vm::{Awaited, Detail, Handle, Java, KnownClass, KnownField, KnownMethod, OwnedMonitor, Thread};
 
 use crate::natives::{ObjectField, blank, trace_elements};
 
@@ -18,12 +18,18 @@ pub(super) fn create(thread: &mut Thread, target: Handle) -> Java<Option<Handle>
     static LOCKS: ObjectField = KnownField::new(SNAPSHOT, "locks");
     static BLOCKER: ObjectField = KnownField::new(SNAPSHOT, "blockerObject");
     static BLOCKER_KIND: KnownField<i32> = KnownField::new(SNAPSHOT, "blockerTypeOrdinal");
+    static SET_FORMATS: KnownMethod = KnownMethod::new(
+        "java/lang/StackTraceElement",
+        "of",
+        "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;",
+    );
 
     let Some(record) = thread.record_of(target) else { return Ok(None) };
     let detail = Detail { frames: usize::MAX, monitors: true, synchronizers: false };
     let Some(subject) = thread.snapshot_one(record, detail) else { return Ok(None) };
     let snapshot = blank(thread, &CLASS)?;
     let trace = trace_elements(thread, &subject.frames)?;
+    thread.invoke(&SET_FORMATS, &[trace.into()])?;
     let locks = thread.collect_array(&LOCK_CLASS, &subject.monitors, |thread, owned| lock(thread, owned).map(Some))?;
     let kind = match subject.awaited {
         None | Some(Awaited::Permit(_)) => 0,

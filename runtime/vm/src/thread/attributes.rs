@@ -35,6 +35,11 @@ impl Thread {
         }
     }
 
+    /// The `Runnable` of a platform thread.
+    pub fn task_of(&self, object: Handle) -> Option<Handle> {
+        self.get(self.attribute_holder(object)?, &conventions().thread.task)
+    }
+
     /// Sets the field of a `java.lang.Thread` that `pick` chooses, if the thread has a place for it yet.
     pub fn set_attribute<T: FieldValue>(&self, object: Handle, pick: fn(&ThreadFields) -> &KnownField<T>, value: T) {
         if let Some(holder) = self.attribute_holder(object) {

@@ -69,11 +69,14 @@ impl ThreadRecord {
         viewer.upgrade(self.object.get()?)
     }
 
-    /// The name of its `java.lang.Thread`.
+    /// The name of its `java.lang.Thread`. A virtual thread that has none is called after its id.
     pub fn name(&self, viewer: &Thread) -> String {
         static NAME: KnownField<Option<Handle>> = KnownField::new(THREAD, "name");
-        let name = self.object(viewer).and_then(|object| viewer.get(object, &NAME));
-        name.map(|name| viewer.string_text(name)).unwrap_or_default()
+        let Some(object) = self.object(viewer) else { return String::new() };
+        match viewer.get(object, &NAME).map(|name| viewer.string_text(name)).unwrap_or_default() {
+            name if name.is_empty() && self.is_virtual() => format!("virtual-{}", viewer.attributes_of(object).id),
+            name => name,
+        }
     }
 
     /// Its mutator, once it runs.
