@@ -221,7 +221,8 @@ impl Cycle<'_, '_> {
         record.duration = ended - self.began;
         record.tenuring =
             Some(self.collector.policy.after_young(heap, &record, &outcome.copied, outcome.weak_time, wanted));
-        let outgrown = heap.spaces.old.bump.capacity() > record.before.old.capacity;
+        let has_grown = heap.spaces.old.bump.capacity() > record.before.old.capacity;
+        let outgrown = has_grown && self.collector.policy.is_outgrown(heap, ended - heap.created);
         self.finish(record, ended);
         !outcome.failed && !outgrown
     }

@@ -14,6 +14,8 @@ const GROW_ABOVE: f64 = 0.02;
 const SHRINK_BELOW: f64 = 0.004;
 /// this many times in a row.
 const SHRINK_AFTER: u32 = 4;
+/// From this size on it grows by half.
+const DOUBLES_BELOW: Bytes = Bytes::mib(128);
 /// A pause that copies less than this is mostly cache misses, which a smaller eden avoids. It counts as cheap
 /// up to [`GROW_ABOVE`].
 const NEXT_TO_NOTHING: Bytes = Bytes::kib(16);
@@ -23,9 +25,39 @@ const LARGEST_CACHED: Bytes = Bytes::mib(20);
 const UNCACHED_COST_PER_MIB: Duration = Duration::from_micros(8);
 /// When this percentage of the survivor space survives again, copying it further is wasted.
 const LONG_LIVED_PERCENT: usize = 80;
-/// If that much was at stake, this many collections promote straight from eden before the next measurement.
+/// If that much was at stake, this many collections promote straight from eden before the next measurement,
 const BYPASS_FROM: Bytes = Bytes::kib(256);
 const BYPASS_ROUNDS: u32 = 8;
+/// or fewer if the share of eden that survives falls to this part of what it was.
+const NEW_PHASE: f64 = 0.6;
+/// Where more than this share of eden survives,
+const MUCH_SURVIVES: f64 = 0.05;
+/// a young generation of this size grows only on a sign that those objects would have died in a larger one,
+const GROWS_ON_TRUST: Bytes = Bytes::mib(40);
+/// and only if its last growth changed that share by more than this part.
+const SAME_RATE: f64 = 0.15;
+
+/// What a young collection found alive.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Survival {
+    /// What eden held, and how much of that was alive.
+    pub(super) allocated: Bytes,
+    pub(super) first_time: Bytes,
+    /// What the survivor space held, and how much of that was alive.
+    pub(super) held: Bytes,
+    pub(super) again: Bytes,
+    pub(super) promoted: Bytes,
+}
+
+impl Survival {
+    fn rate(self) -> f64 {
+        self.first_time.0 as f64 / self.allocated.0.max(1) as f64
+    }
+
+    fn is_long_lived(self) -> bool {
+        self.again * 100 > self.held * LONG_LIVED_PERCENT
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Adaptive {
@@ -35,6 +67,10 @@ pub(super) struct Adaptive {
     last_share: f64,
     cheap_rounds: u32,
     bypass_rounds: u32,
+    /// The share of eden that survived when those began.
+    bypass_rate: f64,
+    /// The share of eden that survived before it last grew.
+    smaller_rate: f64,
 }
 
 impl Adaptive {
@@ -43,9 +79,16 @@ impl Adaptive {
         cost.div_duration_f64(end.saturating_sub(std::mem::replace(&mut self.last_end, end)).max(cost))
     }
 
-    /// The size that follows `young`, after a young pause of this `cost` that took `share` of the time and
-    /// `copied` about this much.
-    pub(super) fn young_size(&mut self, young: Bytes, cost: Duration, share: f64, copied: Bytes) -> Bytes {
+    /// Whether a larger eden might copy less. Otherwise it would only take memory and make each pause longer.
+    fn may_copy_less(&self, survival: Survival) -> bool {
+        let is_dying = survival.held != Bytes::ZERO && !survival.is_long_lived();
+        let has_changed = (survival.rate() - self.smaller_rate).abs() > self.smaller_rate * SAME_RATE;
+        survival.rate() < MUCH_SURVIVES || is_dying && has_changed
+    }
+
+    /// The size that follows `young`, after a young pause of this `cost` that took `share` of the time.
+    pub(super) fn young_size(&mut self, young: Bytes, cost: Duration, share: f64, survival: Survival) -> Bytes {
+        let copied = survival.promoted + survival.held;
         let is_enough = |size: Bytes| size * 2 > LARGEST_CACHED && cost < UNCACHED_COST_PER_MIB * (size.0 >> 20) as u32;
         let is_cheap =
             share < (if copied < NEXT_TO_NOTHING { GROW_ABOVE } else { SHRINK_BELOW }) || is_enough(young / 2);
@@ -54,9 +97,9 @@ impl Adaptive {
         let trusted = if copied > young / 20 { share } else { share.min(self.last_share) };
         self.last_share = share;
         self.cheap_rounds = if is_cheap { self.cheap_rounds + 1 } else { 0 };
-        if trusted > GROW_ABOVE {
-            self.last_share = 0.0;
-            young * 2
+        if trusted > GROW_ABOVE && (young < GROWS_ON_TRUST || self.may_copy_less(survival)) {
+            (self.last_share, self.smaller_rate) = (0.0, survival.rate());
+            if young < DOUBLES_BELOW { young * 2 } else { young * 3 / 2 }
         } else if self.cheap_rounds >= SHRINK_AFTER {
             self.cheap_rounds = 0;
             (young / 2).max(CACHED_YOUNG.min(young))
@@ -65,11 +108,16 @@ impl Adaptive {
         }
     }
 
-    /// Lowers the `classic` threshold when, of the bytes that the survivor space `held`, most have survived `again`.
-    pub(super) fn threshold(&mut self, classic: u8, held: Bytes, again: Bytes) -> u8 {
-        let long_lived = self.bypass_rounds == 0 && again * 100 > held * LONG_LIVED_PERCENT;
-        let bypass = long_lived && again >= BYPASS_FROM;
-        self.bypass_rounds = if bypass { BYPASS_ROUNDS } else { self.bypass_rounds.saturating_sub(1) };
+    /// Lowers the `classic` threshold when most of the survivor space has survived again.
+    pub(super) fn threshold(&mut self, classic: u8, survival: Survival) -> u8 {
+        let long_lived = self.bypass_rounds == 0 && survival.is_long_lived();
+        if long_lived && survival.again >= BYPASS_FROM {
+            (self.bypass_rounds, self.bypass_rate) = (BYPASS_ROUNDS, survival.rate());
+        } else if survival.rate() < self.bypass_rate * NEW_PHASE {
+            self.bypass_rounds = 0;
+        } else {
+            self.bypass_rounds = self.bypass_rounds.saturating_sub(1);
+        }
         match (self.bypass_rounds, long_lived) {
             (1.., _) => 0,
             (0, true) => 1,
@@ -86,11 +134,12 @@ mod tests {
 
     /// The young sizes in MiB that follow `start`, after pauses of these many microseconds, one each millisecond.
     fn sizes(start: usize, copied: Bytes, pauses: &[u64]) -> Vec<usize> {
+        let survival = Survival { promoted: copied, ..Survival::default() };
         let (mut policy, mut young) = (Adaptive::default(), Bytes::mib(start));
         let step = |(&pause, end)| {
             let cost = Duration::from_micros(pause);
             let share = policy.note(Timing { cost, end: Duration::from_millis(end) });
-            young = policy.young_size(young, cost, share, copied);
+            young = policy.young_size(young, cost, share, survival);
             young.0 >> 20
         };
         pauses.iter().zip(1..).map(step).collect()
@@ -99,6 +148,7 @@ mod tests {
     #[test]
     fn costly_pauses_grow_eden_and_a_stray_one_does_not() {
         assert_eq!(sizes(5, Bytes::mib(2), &[500, 500, 10]), [10, 20, 20]);
+        assert_eq!(sizes(80, Bytes::mib(20), &[2000, 2000]), [160, 240]);
         assert_eq!(sizes(5, LITTLE, &[500, 10, 500, 10, 30, 30]), [5, 5, 5, 5, 5, 10]);
     }
 
@@ -116,13 +166,35 @@ mod tests {
         assert_eq!(sizes(20, LITTLE, &[200; 8]), [20, 40, 40, 40, 40, 40, 40, 40]);
     }
 
+    /// Of 100 MiB in eden `first_time` survive, and of what the survivor space `held`, `again`.
+    fn survival(first_time: usize, held: Bytes, again: Bytes) -> Survival {
+        let (allocated, first_time) = (Bytes::mib(100), Bytes::mib(first_time));
+        Survival { allocated, first_time, held, again, promoted: first_time }
+    }
+
+    #[test]
+    fn a_large_eden_grows_only_while_that_lets_more_objects_die() {
+        let sizes = |again, percentages: [usize; 4]| {
+            let (mut policy, mut young) = (Adaptive::default(), Bytes::mib(10));
+            percentages.map(|percent| {
+                let survival = survival(percent, Bytes::kib(1000), Bytes::kib(again));
+                young = policy.young_size(young, Duration::from_millis(9), 0.5, survival);
+                young.0 >> 20
+            })
+        };
+        assert_eq!(sizes(500, [80, 60, 40, 20]), [20, 40, 80, 160]);
+        assert_eq!(sizes(900, [80, 60, 40, 20]), [20, 40, 40, 40]);
+        assert_eq!(sizes(500, [60, 59, 58, 57]), [20, 40, 40, 40]);
+    }
+
     #[test]
     fn survivors_are_bypassed_for_a_while_when_nearly_all_survive_again() {
-        let (mut policy, much) = (Adaptive::default(), Bytes::mib(1));
-        assert_eq!(policy.threshold(15, much, much / 2), 15);
-        assert_eq!(policy.threshold(15, Bytes::kib(1), Bytes::kib(1)), 1);
-        assert_eq!(policy.threshold(15, much, much), 0);
-        let later = [(); 8].map(|()| policy.threshold(15, Bytes::ZERO, Bytes::ZERO));
-        assert_eq!(later, [0, 0, 0, 0, 0, 0, 0, 15]);
+        let (mut policy, much, none) = (Adaptive::default(), Bytes::mib(1), Bytes::ZERO);
+        assert_eq!(policy.threshold(15, survival(30, much, much / 2)), 15);
+        assert_eq!(policy.threshold(15, survival(30, Bytes::kib(1), Bytes::kib(1))), 1);
+        assert_eq!(policy.threshold(15, survival(30, much, much)), 0);
+        assert_eq!([(); 8].map(|()| policy.threshold(15, survival(30, none, none))), [0, 0, 0, 0, 0, 0, 0, 15]);
+        assert_eq!(policy.threshold(15, survival(30, much, much)), 0);
+        assert_eq!([25, 10].map(|percent| policy.threshold(15, survival(percent, none, none))), [0, 15]);
     }
 }

@@ -8,12 +8,17 @@ use std::time::Duration;
 
 use tenure_alloc::Bytes;
 
-use self::adaptive::{Adaptive, CACHED_YOUNG};
+use self::adaptive::{Adaptive, CACHED_YOUNG, Survival};
 use self::thrashing::Thrashing;
 use crate::collect::Copied;
 use crate::config::SPACE_ALIGNMENT;
 use crate::spaces::{Spaces, round_size};
 use crate::{Cause, Heap, PauseRecord, Settings, Tenuring};
+
+/// About what a full collection costs for each MiB of the old generation,
+const FULL_COST_PER_MIB: Duration = Duration::from_micros(300);
+/// and the share of the time above which memory is spent to put one off.
+const FULL_SHARE: f64 = 0.03;
 
 /// The size down to which the young generation gives way to a growing old one.
 pub(crate) fn least_young_when_full(settings: &Settings) -> Bytes {
@@ -50,6 +55,9 @@ pub(crate) struct Policy {
     pub(crate) thrashing: Thrashing,
     /// How much of the largest heap the last full collection left free.
     free: Bytes,
+    /// The size that the last full collection gave the old generation, and when that collection ended.
+    planned_old: Bytes,
+    planned_at: Duration,
 }
 
 impl Policy {
@@ -61,6 +69,8 @@ impl Policy {
             adaptive: Adaptive::default(),
             thrashing: Thrashing::default(),
             free: settings.max_usable(),
+            planned_old: spaces.old.bump.capacity(),
+            planned_at: Duration::ZERO,
         };
         if settings.adaptive {
             policy.resize_young(settings, spaces, CACHED_YOUNG.min(settings.new_size), spaces.old.committed(), false);
@@ -76,6 +86,16 @@ impl Policy {
     /// Whether a young collection will probably find room for what it promotes.
     pub(crate) fn expects_room(&self, spaces: &Spaces) -> bool {
         !spaces.is_overfull() && spaces.old.bump.used() + self.promotion.min(spaces.young_used()) <= spaces.old_limit()
+    }
+
+    /// Whether the old generation, which has had to grow in a pause that ends `now`, is due a full collection.
+    ///
+    /// The adaptive policy lends it the memory that eden does without, while collecting would take much of the time.
+    pub(crate) fn is_outgrown(&self, heap: &Heap, now: Duration) -> bool {
+        let (settings, used) = (&heap.settings, heap.spaces.old.bump.used());
+        let loan = settings.max_new_size.saturating_sub(heap.spaces.eden.committed()).min(self.planned_old);
+        let cost = FULL_COST_PER_MIB * (used.0 >> 20) as u32;
+        !settings.adaptive || used > self.planned_old + loan || cost < (now - self.planned_at).mul_f64(FULL_SHARE)
     }
 
     /// The time on the soft clock after which a soft reference must have been used to be kept.
@@ -99,9 +119,15 @@ impl Policy {
         let timing = Timing::of(record);
         let cost = timing.cost.saturating_sub(unavoidable);
         let share = self.adaptive.note(Timing { cost, ..timing });
+        let survival = Survival {
+            allocated: record.before.eden.used,
+            first_time: copied.kept[0] + copied.promoted[0],
+            held: record.before.survivor.used,
+            again: copied.kept[1..].iter().chain(&copied.promoted[1..]).copied().sum(),
+            promoted: record.promoted,
+        };
         if settings.adaptive && !record.promotion_failed && record.cause == Cause::AllocationFailure {
-            let at_stake = record.promoted + record.before.survivor.used;
-            let young = self.adaptive.young_size(self.young, cost, share, at_stake).max(wanted * 4);
+            let young = self.adaptive.young_size(self.young, cost, share, survival).max(wanted * 4);
             if young != self.young {
                 self.resize_young(settings, &heap.spaces, young, heap.spaces.old.committed(), false);
             }
@@ -118,8 +144,7 @@ impl Policy {
         });
         self.threshold = crowded_at.map_or(u8::MAX, |age| age as u8).min(settings.max_tenuring_threshold);
         if settings.adaptive {
-            let again = copied.kept[1..].iter().chain(&copied.promoted[1..]).copied().sum();
-            self.threshold = self.adaptive.threshold(self.threshold, record.before.survivor.used, again);
+            self.threshold = self.adaptive.threshold(self.threshold, survival);
         }
         Tenuring { threshold: self.threshold, ..tenuring }
     }
@@ -142,11 +167,14 @@ impl Policy {
             _ if !settings.adaptive => by_ratio,
             // Whoever asks for a collection wants memory back, from eden too.
             Cause::Requested(_) => self.young.min(by_ratio).max(CACHED_YOUNG),
+            // Most of what was promoted has died, and might have done so in a larger eden.
+            Cause::AllocationFailure if live * 2 < record.before.old.used => (self.young * 2).max(CACHED_YOUNG),
             _ => self.young.max(CACHED_YOUNG),
         };
         let spare_memory = spaces.eden.committed() > young.max(settings.new_size);
         self.resize_young(settings, spaces, young, old_size, !settings.adaptive || spare_memory);
         spaces.resize_if_possible(&spaces.old, old_size.min(spaces.old_limit()), true);
+        (self.planned_old, self.planned_at) = (spaces.old.bump.capacity(), record.start + record.duration);
     }
 
     /// The old generation's size when it has to hold `needed` bytes.
