@@ -3,7 +3,8 @@
 //! A card covers 64 slots and has one bit for each. A young collection therefore reads exactly the slots that were
 //! written, and never has to find the objects on a card.
 //!
-//! Invariant C1: between collections, every old slot that holds a young reference has its bit set.
+//! Invariant C1: between collections, every old slot that holds a young reference has its bit set, or is in a
+//! thread's store log.
 //! Invariant C2: a card with any bit set is in exactly one queue: that of the thread which set the first.
 
 use std::ops::Range;
@@ -108,6 +109,12 @@ impl Cards {
     #[inline]
     pub(crate) fn mark(self, slot: Slot, queue: &mut Vec<Card>) {
         self.mark_bits(Card::of(slot.address()), 1 << place_on_card(slot), queue);
+    }
+
+    /// Marks `slots`, which are all on `card`.
+    #[inline]
+    pub(crate) fn mark_together(self, slots: impl Iterator<Item = Slot>, card: Card, queue: &mut Vec<Card>) {
+        self.mark_bits(card, slots.fold(0, |bits, slot| bits | 1 << place_on_card(slot)), queue);
     }
 
     #[inline]

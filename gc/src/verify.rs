@@ -94,6 +94,7 @@ impl Starts {
 
 /// Checks the heap. The TLABs are retired, and `queued` is every card queue but what mutators have added since.
 pub(crate) fn check(heap: &Heap, pause: &Pause<'_, Record>, queued: &[Card]) -> Result<(), Damage> {
+    pause.all().for_each(|record| record.stopped(pause, |private| private.flush_stores(heap)));
     let starts = heap.spaces.all().into_iter().map(|space| Starts::find(heap, space)).collect::<Result<Vec<_>, _>>()?;
     let is_object = |object| starts.iter().any(|starts| starts.contains(object));
     let marked_slots = check_objects(heap, is_object)?;

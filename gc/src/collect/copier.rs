@@ -163,8 +163,13 @@ impl<'a> Copier<'a> {
         let layout = self.layouts.get(header::shape(seen));
         let (size, age) = (layout.size_of(object), header::age(seen));
         let buffer = if age < self.threshold { &mut self.survivor_buffer } else { &mut self.old_buffer };
-        let Some(start) = buffer.bump(size).or_else(|| self.find_room(size, age)) else {
-            return self.leave_in_place(object, seen, layout);
+        // A closure here is not inlined.
+        let start = match buffer.bump(size) {
+            Some(start) => start,
+            None => match self.find_room(size, age) {
+                Some(start) => start,
+                None => return self.leave_in_place(object, seen, layout),
+            },
         };
         let stays_young = start >= self.boundary.0;
         // SAFETY: `size` bytes were just claimed at `start`.

@@ -14,6 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tenure_alloc::sync::{Condvar, Mutex};
 
+use crate::arch::prefetch;
 use crate::layout::ReferenceFields;
 use crate::{Heap, ObjRef, ReferenceKind, Slot};
 
@@ -47,7 +48,8 @@ pub(super) fn process(heap: &Heap, collector: &mut impl Liveness) {
             break;
         }
         // Revival waits for the trace below, so every reference of this round is judged by the same marks.
-        for reference in discovered {
+        for (index, &reference) in discovered.iter().enumerate() {
+            prefetch_ahead(heap, &discovered[index..]);
             let fields = heap.shapes.of(reference).reference().expect("only references are discovered");
             match fields.kind {
                 ReferenceKind::Phantom => phantoms.push((reference, fields)),
@@ -57,6 +59,15 @@ pub(super) fn process(heap: &Heap, collector: &mut impl Liveness) {
         collector.trace();
     }
     phantoms.into_iter().for_each(|(reference, fields)| settle(heap, collector, reference, fields));
+}
+
+/// Starts to fetch a reference that lies well ahead in `references`, and the referent of one half as far.
+#[inline(always)]
+fn prefetch_ahead(heap: &Heap, references: &[ObjRef]) {
+    let (Some(near), Some(far)) = (references.get(8), references.get(16)) else { return };
+    prefetch(far.address());
+    let referent = heap.shapes.of(*near).reference().and_then(|fields| fields.referent_of(*near).load());
+    referent.inspect(|referent| prefetch(referent.address()));
 }
 
 fn settle(heap: &Heap, collector: &mut impl Liveness, reference: ObjRef, fields: ReferenceFields) {

@@ -68,7 +68,7 @@ impl Task {
     pub(super) fn split(self, stack: &mut Vec<Self>) -> Run {
         let (tag, start) = (self.0 & Self::CARDS, self.0 as usize % (1 << Self::COUNT_SHIFT));
         let mut count = ((self.0 ^ tag) >> Self::COUNT_SHIFT) as usize;
-        let (most, stride) = if tag == 0 { (64, Slot::SIZE.0) } else { (16, 1) };
+        let (most, stride) = if tag == 0 { (64, Slot::SIZE.0) } else { (64, 1) };
         while count > most {
             let kept = count / 2;
             stack.push(Self::run(tag, start + kept * stride, count - kept));

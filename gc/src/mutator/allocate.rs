@@ -4,14 +4,19 @@
 //! The fast path makes one comparison. Whatever else must send an object the slow way (`PretenureSizeThreshold`,
 //! `-XX:-UseTLAB`, `-XX:StressGC`) does so by shortening the part of the TLAB that the fast path sees.
 
+use std::ops::Range;
+
 use tenure_alloc::{Address, Bytes};
 
 use super::Mutator;
+use crate::arch::zero_uncached;
 use crate::collect::Goal;
 use crate::{Cause, Exhausted, ObjRef, ShapeId, header};
 
 /// The fast path clears this many bytes after a header whatever the object's size, so it stops short of the TLAB's end.
 pub(super) const EAGER_ZEROES: Bytes = Bytes(32);
+/// What follows a copy this large is the spare room of a grown array, and would leave the cache before it is used.
+const LARGE_COPY: Bytes = Bytes::kib(256);
 const HEADER: Bytes = Bytes(header::SIZE);
 
 /// Moves `top` on by `size`, unless that would pass `end`.
@@ -98,7 +103,9 @@ impl Mutator {
     #[inline]
     pub unsafe fn allocate(&mut self, shape: ShapeId, size: Bytes) -> Result<ObjRef, Exhausted> {
         // SAFETY: the caller's promise.
-        unsafe { self.try_allocate(shape, size).map_or_else(|| self.allocate_zeroed(shape, size, None, false), Ok) }
+        unsafe {
+            self.try_allocate(shape, size).map_or_else(|| self.allocate_zeroed(shape, HEADER..size, None, false), Ok)
+        }
     }
 
     /// Makes a zeroed array, collecting if need be. It may be born old, so stores into it need the barrier.
@@ -107,10 +114,27 @@ impl Mutator {
     /// As for [`try_allocate_array`](Self::try_allocate_array).
     #[inline]
     pub unsafe fn allocate_array(&mut self, shape: ShapeId, size: Bytes, length: u32) -> Result<ObjRef, Exhausted> {
+        // SAFETY: the caller's promise, and every element is cleared.
+        unsafe { self.allocate_array_to_fill(shape, size, length, HEADER) }
+    }
+
+    /// As [`allocate_array`](Self::allocate_array), but what lies before the offset `uncleared` may hold anything.
+    ///
+    /// # Safety
+    /// As for that method. `uncleared` is at most `size`, and the caller writes the elements before it, none of which is
+    /// a reference, before they are read.
+    #[inline]
+    pub unsafe fn allocate_array_to_fill(
+        &mut self,
+        shape: ShapeId,
+        size: Bytes,
+        length: u32,
+        uncleared: Bytes,
+    ) -> Result<ObjRef, Exhausted> {
         // SAFETY: the caller's promise.
         unsafe {
             let fast = self.try_allocate_array(shape, size, length);
-            fast.map_or_else(|| self.allocate_zeroed(shape, size, Some(length), false), Ok)
+            fast.map_or_else(|| self.allocate_zeroed(shape, uncleared..size, Some(length), false), Ok)
         }
     }
 
@@ -125,7 +149,7 @@ impl Mutator {
         length: Option<u32>,
     ) -> Result<ObjRef, Exhausted> {
         // SAFETY: the caller's promise.
-        unsafe { self.allocate_zeroed(shape, size, length, true) }
+        unsafe { self.allocate_zeroed(shape, HEADER..size, length, true) }
     }
 
     /// As [`try_allocate_uninit`](Self::try_allocate_uninit), but collecting if need be. The first stores need no
@@ -153,21 +177,27 @@ impl Mutator {
     }
 
     /// # Safety
-    /// `size` is that of `shape` and `length`.
+    /// `zeroed` ends at the size of `shape` and `length`.
     #[cold]
     unsafe fn allocate_zeroed(
         &mut self,
         shape: ShapeId,
-        size: Bytes,
+        zeroed: Range<Bytes>,
         length: Option<u32>,
         old: bool,
     ) -> Result<ObjRef, Exhausted> {
-        let start = self.claim(size, old)?;
-        // Memory that the old generation has never used is zero already, and need not be made resident.
-        let fresh = if start < self.boundary.0 { self.heap.spaces.old.bump.untouched() } else { start + size };
+        let start = self.claim(zeroed.end, old)?;
+        let (first, end, spaces) = (start + zeroed.start, start + zeroed.end, &self.heap.spaces);
+        // Memory that has never been used is zero already, and need not be made resident.
+        let space = if start < self.boundary.0 { &spaces.old } else { &spaces.eden };
+        let fresh = space.bump.untouched().clamp(first, end);
         // SAFETY: the memory was just claimed.
         unsafe {
-            start.zero(fresh.clamp(start, start + size) - start);
+            if zeroed.start >= LARGE_COPY {
+                zero_uncached(first..fresh)
+            } else {
+                first.zero(fresh - first)
+            }
             Ok(stamp(start, shape, length))
         }
     }

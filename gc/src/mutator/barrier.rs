@@ -19,10 +19,10 @@ impl Mutator {
         }
     }
 
-    /// The barrier's slow path: marks `slot`, which is in the old generation, and queues its card if that was clean.
+    /// The barrier's slow path: logs `slot`, which is in the old generation, for its card to be marked.
     #[cold]
     pub extern "C" fn remember(&self, slot: Slot) {
-        self.private(|private| self.cards.mark(slot, &mut private.dirty_cards));
+        self.private(|private| private.stores.push(slot, self.cards, &mut private.dirty_cards));
     }
 
     /// The barrier for `count` elements from `first` on, after a copy or a fill.

@@ -10,6 +10,7 @@
 use std::mem::offset_of;
 
 use super::Mutator;
+pub use super::store_log::LOG_CAPACITY;
 pub use crate::cards::CARD_SHIFT;
 
 /// The bump pointer.
@@ -18,6 +19,9 @@ pub const TOP: usize = offset_of!(Mutator, top);
 pub const END: usize = offset_of!(Mutator, end);
 /// Where the card of address zero would be. It is the same for the heap's whole life.
 pub const CARDS: usize = offset_of!(Mutator, cards);
+/// The address of the store log: a length, and then [`LOG_CAPACITY`] addresses. While it has room, appending a slot's
+/// address does what [`Mutator::remember`] does.
+pub const STORE_LOG: usize = offset_of!(Mutator, store_log);
 /// The address of the limit word.
 pub const LIMIT_WORD: usize = offset_of!(Mutator, limit_word);
 /// How far after the limit word the floor word is. It is the stack's floor, or `usize::MAX` when a poll is due.

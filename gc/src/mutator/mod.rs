@@ -10,6 +10,7 @@ mod allocate;
 mod barrier;
 pub mod jit;
 mod record;
+mod store_log;
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -40,6 +41,8 @@ pub struct Mutator {
     cards: crate::cards::Cards,
     /// The limit word inside `member`.
     limit_word: Address,
+    /// The store log inside `member`.
+    store_log: Address,
     member: Arc<Member<Record>>,
     heap: Arc<Heap>,
     stack_limit: Cell<usize>,
@@ -62,6 +65,8 @@ impl Mutator {
             boundary: heap.spaces.boundary(),
             cards: heap.cards.view(),
             limit_word: Address::from_ptr(member.limit_word()),
+            // SAFETY: the new mutator is running (M1).
+            store_log: unsafe { member.data.private(|private| Address::from_ptr(&raw mut private.stores)) },
             member,
             stack_limit: Cell::new(usize::MAX),
             critical_depth: Cell::new(0),

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use tenure_alloc::sync::UnsafeCell;
 use tenure_alloc::{Address, Bytes, Tlab, TlabSizer};
 
+use super::store_log::StoreLog;
 use crate::cards::Card;
 use crate::roots::Locals;
 use crate::safepoint::Pause;
@@ -61,6 +62,7 @@ pub(crate) struct Private {
     /// The bytes allocated in the old generation or in a pause, and how many of those the heap's totals include.
     outside: Bytes,
     outside_reported: Bytes,
+    pub(super) stores: StoreLog,
     pub(crate) dirty_cards: Vec<Card>,
     pub(crate) locals: Locals,
     pub(super) hooks: Vec<Arc<dyn StackRoots>>,
@@ -98,8 +100,14 @@ impl Private {
         Some(start)
     }
 
-    /// Gives up the TLAB, and adds this mutator's counts to `stats`.
+    /// Marks the cards of the slots that are still in the store log.
+    pub(crate) fn flush_stores(&mut self, heap: &Heap) {
+        self.stores.flush(heap.cards.view(), &mut self.dirty_cards);
+    }
+
+    /// Gives up the TLAB, empties the store log, and adds this mutator's counts to `stats`.
     pub(crate) fn retire(&mut self, heap: &Heap, stats: &mut HeapStats) {
+        self.flush_stores(heap);
         self.tlab.retire(&heap.spaces.eden.bump, abandon);
         let (refills, waste) = self.tlab.take_counts();
         stats.tlab_refills += refills;

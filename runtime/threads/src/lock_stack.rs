@@ -19,7 +19,8 @@ struct Record {
 
 /// What a compiler needs to enter and leave a free monitor inline. Offsets are into a thread's lock stack.
 ///
-/// A record is 64 bits: the reference, and [`OUTERMOST`](jit::OUTERMOST) if the entry took the lock.
+/// A record is 64 bits: the reference, and [`OUTERMOST`](jit::OUTERMOST) if the entry took the lock. A null
+/// record lies before the first, so there is always a newest one to read.
 pub mod jit {
     use std::mem::offset_of;
 
@@ -33,34 +34,43 @@ pub mod jit {
     pub const OUTERMOST: u64 = 1 << 32;
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct LockStack {
     depth: usize,
-    /// The length and the address of `storage`.
+    /// The length and the address of `storage`, less the null record at its start.
     capacity: usize,
     first: Address,
     storage: Vec<Record>,
 }
 
+impl Default for LockStack {
+    fn default() -> Self {
+        let mut stack = Self { depth: 0, capacity: 0, first: Address::NULL, storage: Vec::new() };
+        stack.grow();
+        stack
+    }
+}
+
 impl LockStack {
     #[inline(always)]
     fn records(&self) -> &[Record] {
-        &self.storage[..self.depth]
+        &self.storage[1..=self.depth]
     }
 
     #[inline(always)]
     pub(crate) fn push(&mut self, object: ObjRef, outermost: bool) {
-        if self.depth == self.storage.len() {
+        if self.depth == self.capacity {
             self.grow();
         }
-        self.storage[self.depth] = Record { object: Some(object), outermost: outermost.into() };
         self.depth += 1;
+        self.storage[self.depth] = Record { object: Some(object), outermost: outermost.into() };
     }
 
     #[cold]
     fn grow(&mut self) {
-        self.storage.resize((self.depth * 2).max(NEARBY), Record::default());
-        (self.capacity, self.first) = (self.storage.len(), Address::from_ptr(self.storage.as_mut_ptr()));
+        self.capacity = (self.depth * 2).max(NEARBY);
+        self.storage.resize(1 + self.capacity, Record::default());
+        self.first = Address::from_ptr(self.storage[1..].as_mut_ptr());
     }
 
     /// Pops the top record if it is `object`'s, and says whether it was the outermost.
@@ -74,7 +84,7 @@ impl LockStack {
     /// Removes `object`'s newest record, if it has any, and says whether that was the outermost.
     pub(crate) fn remove(&mut self, object: ObjRef) -> Option<bool> {
         let index = self.records().iter().rposition(|record| record.object == Some(object))?;
-        self.storage[index..self.depth].rotate_left(1);
+        self.storage[1 + index..=self.depth].rotate_left(1);
         self.pop(object)
     }
 
@@ -103,7 +113,7 @@ impl LockStack {
     }
 
     pub(crate) fn visit(&mut self, visitor: &mut RootVisitor<'_>) {
-        for record in &mut self.storage[..self.depth] {
+        for record in &mut self.storage[1..=self.depth] {
             // SAFETY: the field holds a reference, and stays where it is until the pause ends.
             visitor.visit(unsafe { Slot::at(Address::from_ptr(&raw mut record.object)) });
         }

@@ -20,7 +20,22 @@ const STRIDE: i64 = 32;
 const _: () = assert!(STRIDE as usize <= tenure_gc::jit::SPARE);
 
 impl Lowering<'_, '_> {
-    pub(super) fn allocate(&mut self, value: Value) {
+    /// How many elements the `next` instruction copies to the start of the new `array`.
+    fn copied_into(&self, array: Value, next: Option<Value>) -> Option<Value> {
+        let next = &self.graph[next?];
+        let (Op::Copy(_), &[source, _, target, to, count]) = (&next.op, &next.arguments[..]) else { return None };
+        (target == array && source != array && self.graph.constant(to) == Some(0)).then_some(count)
+    }
+
+    /// The offset of the element at `index`, which is not negative.
+    fn element_offset(&mut self, index: Value, base: i64, shift: u32) -> clif::Value {
+        let index = self.bits(index);
+        let index = self.ins().uextend(I64, index);
+        let bytes = self.ins().ishl_imm_u(index, i64::from(shift));
+        self.ins().iadd_imm_u(bytes, base)
+    }
+
+    pub(super) fn allocate(&mut self, value: Value, following: Option<Value>) {
         let instruction = &self.graph[value];
         let (Op::New(class, parts) | Op::NewArray(class, parts)) = &instruction.op else {
             unreachable!("it allocates")
@@ -28,16 +43,18 @@ impl Lowering<'_, '_> {
         let mut parts = parts.to_vec();
         let (mut arguments, mut routine) = (vec![self.word(class.address())], Routine::New);
         let mut size = Ok(class.instance_size() as usize);
+        let mut uncleared = self.word(header::SIZE);
         if let Some((base, element_size)) = class.array_layout() {
             let (length, shift) = (instruction.arguments[0], element_size.ilog2());
             parts.insert(0, (header::LENGTH_OFFSET as u32, Storage::Int));
-            arguments.push(self.bits(length));
+            if let Some(count) = self.copied_into(value, following) {
+                uncleared = self.element_offset(count, base.into(), shift);
+            }
+            arguments.extend([self.bits(length), uncleared]);
             routine = Routine::NewArray;
             let constant = self.graph.constant(length).map(|length| array_size(base, shift, length as u32).0);
             size = constant.filter(|&size| size <= SMALL_ARRAY).ok_or_else(|| {
-                let length = self.ins().uextend(I64, arguments[1]);
-                let bytes = self.ins().ishl_imm_u(length, i64::from(shift));
-                let padded = self.ins().iadd_imm_u(bytes, i64::from(base) + header::ALIGNMENT as i64 - 1);
+                let padded = self.element_offset(length, i64::from(base) + header::ALIGNMENT as i64 - 1, shift);
                 self.ins().band_imm_s(padded, -(header::ALIGNMENT as i64))
             });
         }
@@ -48,7 +65,8 @@ impl Lowering<'_, '_> {
         let is_full = self.ins().icmp(IntCC::UnsignedGreaterThan, next, end);
         self.divert_if(is_full, slow);
         if size.is_err() {
-            self.clear(start, next);
+            let first = self.ins().iadd(start, uncleared);
+            self.clear(first, next);
         }
         let object = self.rejoin(value, slow, (routine, &arguments), Some((next, start))).expect("both paths bring it");
 
@@ -69,11 +87,10 @@ impl Lowering<'_, '_> {
         self.ins().vconst(I8X16, zeroes)
     }
 
-    /// Clears from the header at `start` to `end`, and less than a stride beyond.
-    fn clear(&mut self, start: clif::Value, end: clif::Value) {
+    /// Clears from `first` to `end`, and at most a stride beyond.
+    fn clear(&mut self, first: clif::Value, end: clif::Value) {
         let (round, done, zeroes) = (self.new_block(false), self.new_block(false), self.zero_vector());
-        let (first, at) =
-            (self.ins().iadd_imm_u(start, header::SIZE as i64), self.cursor.func.dfg.append_block_param(round, I64));
+        let at = self.cursor.func.dfg.append_block_param(round, I64);
         self.ins().jump(round, &[first.into()]);
         self.cursor.goto_bottom(round);
         (0..STRIDE as i32).step_by(16).for_each(|offset| _ = self.ins().store(TRUSTED, zeroes, at, offset));

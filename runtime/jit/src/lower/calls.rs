@@ -44,7 +44,7 @@ fn routine_signature(routine: Routine) -> Signature {
         Routine::Throw | Routine::New | Routine::Lock | Routine::Unlock | Routine::Remember => {
             (PreserveAll, &[I64], None)
         }
-        Routine::NewArray => (PreserveAll, &[I64, I32], None),
+        Routine::NewArray => (PreserveAll, &[I64, I32, I64], None),
         Routine::NewMultiArray => (JAVA, &[I64, I64], Some(I64)),
         Routine::Intrinsic | Routine::IsSubtype | Routine::CanHold => (SystemV, &[I64, I64], Some(I8)),
         Routine::Move => (SystemV, &[I64, I64, I64], None),

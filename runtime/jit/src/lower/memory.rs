@@ -7,7 +7,8 @@ use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, StackSlotDat
 use tenure_classfile::Kind;
 use tenure_gc::ObjRef;
 use tenure_gc::header::LENGTH_OFFSET;
-use tenure_vm::compiled::layout::{OWN_OBJECT, SELECTIONS};
+use tenure_gc::jit::CARD_SHIFT;
+use tenure_vm::compiled::layout::{CARDS, OWN_OBJECT, SELECTIONS};
 use tenure_vm::compiled::{Routine, Selector, Storage};
 
 use super::{Lowering, TRUSTED};
@@ -146,19 +147,37 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// The bit of the old `slot` on its card.
+    fn is_marked(&mut self, slot: clif::Value) -> clif::Value {
+        let (cards, card) = (self.load_own(Kind::Long, CARDS), self.ins().ushr_imm_u(slot, i64::from(CARD_SHIFT)));
+        let offset = self.ins().ishl_imm_u(card, 3);
+        let word = self.ins().iadd(cards, offset);
+        let (bits, place) = (self.load(Kind::Long, word, 0), self.ins().ushr_imm_u(slot, 2));
+        let shifted = self.ins().ushr(bits, place);
+        self.ins().band_imm_u(shifted, 1)
+    }
+
     /// The barrier for a store of `value` into `holder`, at `base` plus the access's offset.
     fn barrier(&mut self, access: Access, holder: Value, base: clif::Value, value: Value) {
         if access.storage != Storage::Reference || self.graph.constant(value).is_some() {
             return;
         }
-        let (is_old, young_value, done) = (self.new_block(false), self.new_block(true), self.new_block(false));
+        // A new object is nearly always young, and marking a slot needlessly does no harm.
+        let is_new = matches!(self.graph[value].op, Op::New(..) | Op::NewArray(..));
+        let [is_old, unmarked, done] = [false, true, false].map(|is_cold| self.new_block(is_cold));
         let condition = self.is_young(IntCC::UnsignedLessThan, holder);
         self.ins().brif(condition, is_old, &[], done, &[]);
         self.cursor.goto_bottom(is_old);
-        let condition = self.is_young(IntCC::UnsignedGreaterThanOrEqual, value);
-        self.ins().brif(condition, young_value, &[], done, &[]);
-        self.cursor.goto_bottom(young_value);
+        if !is_new {
+            let (condition, young_value) =
+                (self.is_young(IntCC::UnsignedGreaterThanOrEqual, value), self.new_block(true));
+            self.ins().brif(condition, young_value, &[], done, &[]);
+            self.cursor.goto_bottom(young_value);
+        }
         let slot = self.ins().iadd_imm_u(base, i64::from(access.offset));
+        let is_marked = self.is_marked(slot);
+        self.ins().brif(is_marked, done, &[], unmarked, &[]);
+        self.cursor.goto_bottom(unmarked);
         self.call_routine(Routine::Remember, &[slot]);
         self.ins().jump(done, &[]);
         self.cursor.goto_bottom(done);

@@ -232,16 +232,17 @@ impl<'a, 'o> Lowering<'a, 'o> {
             }
         });
         self.exit = None;
-        for &value in &graph[block].instructions {
+        let instructions = &graph[block].instructions;
+        for (position, &value) in instructions.iter().enumerate() {
             if let Some((_, live)) = lives.pop_if(|(at, _)| *at == value) {
                 (self.live, self.exit) = (live, None);
             }
-            self.instruction(value);
+            self.instruction(value, instructions.get(position + 1).copied());
         }
         self.end(block);
     }
 
-    fn instruction(&mut self, value: Value) {
+    fn instruction(&mut self, value: Value, next: Option<Value>) {
         let instruction = &self.graph[value];
         let arguments = &instruction.arguments[..];
         let result = match &instruction.op {
@@ -261,7 +262,7 @@ impl<'a, 'o> Lowering<'a, 'o> {
             &Op::Store(access) => return self.write(access, arguments),
             &Op::Copy(storage) => return self.copy(storage, arguments),
             &Op::Fence(is_full) => return self.fence(is_full),
-            Op::New(..) | Op::NewArray(..) => return self.allocate(value),
+            Op::New(..) | Op::NewArray(..) => return self.allocate(value, next),
             Op::Call | Op::NewMultiArray(_) | Op::Throw => return self.call(value),
             &Op::Intrinsic(address, _) => self.intrinsic(address, arguments),
             Op::Outcome => self.load_own(self.graph.kind(value), tenure_vm::compiled::layout::ARGUMENTS),

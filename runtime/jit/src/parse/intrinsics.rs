@@ -125,12 +125,9 @@ impl Parser<'_, '_> {
             (b"System", b"arraycopy", &[source, from, target, to, count]) => {
                 return self.copy_primitives([(source, from), (target, to)], count).map(|()| None);
             }
-            (b"Object", b"clone", &[array]) => {
-                let (class, zero) = (self.primitive_array_class(array)?, self.assembler.int(0));
-                let length = self.length(array);
-                let copy = self.new_array(class, length);
-                self.copy_primitives([(array, zero), (copy, zero)], length).map(|()| copy)?
-            }
+            (b"Object", b"clone", &[array]) => self.copy_of(array, None, None)?,
+            (b"java/util/Arrays", b"copyOf", &[array, to]) => self.copy_of(array, None, Some(to))?,
+            (b"java/util/Arrays", b"copyOfRange", &[array, from, to]) => self.copy_of(array, Some(from), Some(to))?,
             (b"jdk/internal/misc/Unsafe", b"allocateUninitializedArray", &[_, component, length]) => {
                 let class =
                     assembler.class_behind(component).filter(|class| class.primitive().is_some())?.array_class()?;
@@ -186,6 +183,23 @@ impl Parser<'_, '_> {
 
     fn primitive_array_class(&self, array: Value) -> Option<&'static Class> {
         self.assembler.known(array).class.filter(|class| class.component().and_then(Class::primitive).is_some())
+    }
+
+    /// A new array with the elements of `array`, if that is known to be of a primitive type, between two indices that
+    /// default to its ends. Every check comes first, so that what is copied need not be cleared.
+    fn copy_of(&mut self, array: Value, from: Option<Value>, to: Option<Value>) -> Option<Value> {
+        let (class, zero) = (self.primitive_array_class(array)?, self.assembler.int(0));
+        let storage = Storage::of_primitive(class.component()?.primitive());
+        let length = self.length(array);
+        let (from, to) = (from.unwrap_or(zero), to.unwrap_or(length));
+        for (lower, upper) in [(zero, from), (from, length), (from, to)] {
+            self.assembler.guard(!Test::new(Predicate::Less, upper, lower));
+        }
+        let end = if to == length { to } else { self.assembler.pure(Op::Math(Math::Min), Kind::Int, &[to, length]) };
+        let [size, count] = [to, end].map(|index| self.assembler.binary(BinaryOp::Sub, index, from));
+        let copy = self.new_array(class, size);
+        self.assembler.perform(Op::Copy(storage), &[array, from, copy, zero, count]);
+        Some(copy)
     }
 
     /// Copies `count` elements between two arrays, each with its first index, if one is known to be of a primitive type.

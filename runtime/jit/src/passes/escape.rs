@@ -20,7 +20,7 @@ use crate::assembler::Context;
 use crate::ir::{Access, BlockId, Effect, Graph, Id, Known, Loop, Op, Place, State, Test, Value};
 
 /// The longest array that is tracked.
-const MAX_LENGTH: i64 = 16;
+const MAX_LENGTH: i64 = tenure_vm::compiled::layout::MAX_FILLED_LENGTH as i64;
 /// After this many attempts, no object stays unmade in a loop or under a lock.
 const MAX_ATTEMPTS: usize = 4;
 

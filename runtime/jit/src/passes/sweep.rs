@@ -1,25 +1,41 @@
 //! Removing what is not needed: dead values, polls, and at last the checkpoints.
 
 use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
 
 use crate::ir::{End, Graph, Loop, Loops, Op, Value};
 
 /// An innermost loop with at most this many rounds needs no poll of its own.
 const SHORT_LOOP: i64 = 1000;
 
-/// Removes the instructions and phis whose results nothing needs. Checkpoints stay.
+/// The new array that `value` copies into, if it does.
+fn filled_array(graph: &Graph, value: Value) -> Option<Value> {
+    let target = matches!(graph[value].op, Op::Copy(_)).then(|| graph[value].arguments[2])?;
+    matches!(graph[target].op, Op::NewArray(..)).then_some(target)
+}
+
+/// Removes the instructions and phis whose results nothing needs, and copies into arrays that nothing else uses, such as
+/// the defensive copy of which a caller takes only the length. Checkpoints stay.
 pub fn remove_dead(graph: &mut Graph) {
     let (mut needed, mut stack) = (FixedBitSet::with_capacity(graph.instructions.len()), Vec::<Value>::new());
+    let mut copies = HashMap::<Value, Vec<Value>>::default();
     for block in &graph.blocks {
-        stack.extend(
-            block.instructions.iter().filter(|&&it| !graph[it].op.is_removable() || graph[it].op == Op::Checkpoint),
-        );
+        for &value in &block.instructions {
+            match filled_array(graph, value) {
+                Some(array) => copies.entry(array).or_default().push(value),
+                None if !graph[value].op.is_removable() || graph[value].op == Op::Checkpoint => stack.push(value),
+                None => {}
+            }
+        }
         if !matches!(block.end, End::Jump(..)) {
             stack.extend(block.end.uses());
         }
     }
     while let Some(value) = stack.pop() {
         if !needed.put(value.index()) {
+            if matches!(graph[value].op, Op::NewArray(..)) {
+                stack.extend(copies.remove(&value).unwrap_or_default());
+            }
             let block = &graph[graph[value].block];
             match block.parameters.iter().position(|&it| it == value) {
                 Some(index) => stack.extend(block.predecessors.iter().map(|&from| Loop::incoming(graph, from, index))),

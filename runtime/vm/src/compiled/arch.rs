@@ -4,7 +4,7 @@
 
 use std::arch::naked_asm;
 
-use super::layout::{ARGUMENTS, CARDS, MUTATOR};
+use super::layout::{ARGUMENTS, MUTATOR, STORE_LOG};
 use super::runtime::{self, Resume};
 use crate::Thread;
 
@@ -100,14 +100,14 @@ macro_rules! volatile_registers {
     ) };
 }
 
-/// Defines a stub that calls `$routine(thread, exit, rdi, rsi)` and keeps every register, if it returns to its caller.
+/// Defines a stub that calls `$routine(thread, exit, rdi, rsi, rdx)` and keeps every register, if it returns to its caller.
 macro_rules! preserving {
     ($($name:ident => $routine:path;)*) => {$(
         #[unsafe(naked)]
         pub(super) unsafe extern "C" fn $name() {
             naked_asm!(
                 "push rbp", "mov rbp, rsp", "sub rsp, 336", volatile_registers!(save),
-                "mov rcx, rsi", "mov rdx, rdi", "mov rsi, rbp", "mov rdi, r15",
+                "mov r8, rdx", "mov rcx, rsi", "mov rdx, rdi", "mov rsi, rbp", "mov rdi, r15",
                 "call {routine}", "cmp rdx, rbp", "jne {resume}",
                 volatile_registers!(restore), "leave", "ret",
                 routine = sym $routine,
@@ -126,20 +126,21 @@ preserving! {
     unlock => runtime::unlock;
 }
 
-/// The barrier for the old slot at `rdi`, which has been given a young reference. It keeps every register.
+/// Logs the old, unmarked slot at `rdi`, which has been given a young reference. It keeps every register.
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn remember() {
     naked_asm!(
         "push rax", "push rcx",
-        "mov rax, [r15 + {cards}]", "mov rcx, rdi", "shr rcx, {card_shift}", "mov rax, [rax + rcx * 8]",
-        "mov ecx, edi", "shr ecx, 2", "bt rax, rcx",
-        "pop rcx", "pop rax", "jnc 2f", "ret",
+        "mov rax, [r15 + {log}]", "mov rcx, [rax]", "cmp rcx, {capacity}", "je 2f",
+        "inc rcx", "mov [rax + rcx * 8], rdi", "mov [rax], rcx",
+        "pop rcx", "pop rax", "ret",
         "2:",
+        "pop rcx", "pop rax",
         "push rbp", "mov rbp, rsp", "sub rsp, 336", volatile_registers!(save),
         "mov rsi, rdi", "lea rdi, [r15 + {mutator}]", "call {remember}",
         volatile_registers!(restore), "leave", "ret",
-        cards = const CARDS,
-        card_shift = const tenure_gc::jit::CARD_SHIFT,
+        log = const STORE_LOG,
+        capacity = const tenure_gc::jit::LOG_CAPACITY,
         mutator = const MUTATOR,
         remember = sym tenure_gc::Mutator::remember,
     )

@@ -10,19 +10,23 @@ pub use super::arch::REGISTER_ARGUMENTS;
 use crate::{Class, Method, Thread};
 
 pub(super) const MUTATOR: usize = Thread::MUTATOR;
-pub(super) const CARDS: usize = MUTATOR + jit::CARDS;
+pub(super) const STORE_LOG: usize = MUTATOR + jit::STORE_LOG;
 const REGISTERS: usize = offset_of!(Thread, registers);
 
 /// In a thread: the TLAB's bump pointer.
 pub const TOP: usize = MUTATOR + jit::TOP;
 /// In a thread: the address that the bump pointer may not pass.
 pub const END: usize = MUTATOR + jit::END;
+/// In a thread: where the card of address zero would be.
+pub const CARDS: usize = MUTATOR + jit::CARDS;
 /// In a thread: the address of its limit words. See [`tenure_gc::jit::FLOOR`].
 pub const LIMIT_WORDS: usize = MUTATOR + jit::LIMIT_WORD;
 /// In a thread: the words of a call's arguments, by position. An intrinsic's arguments and result are there too, in slots.
 pub const ARGUMENTS: usize = REGISTERS + offset_of!(Registers, arguments);
 /// The most arguments that compiled code can pass or take.
 pub const MAX_ARGUMENTS: usize = 64;
+/// The most elements of an array that compiled code fills as it makes it, with no barrier.
+pub const MAX_FILLED_LENGTH: i32 = 16;
 /// In a thread: the address of the root of its `java.lang.Thread`.
 pub const OWN_OBJECT: usize = REGISTERS + offset_of!(Registers, own_object);
 /// In a thread: the address of its lock stack. See [`tenure_threads::jit`].

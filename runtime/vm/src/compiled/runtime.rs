@@ -7,10 +7,11 @@ use tenure_classfile::Kind;
 use tenure_gc::{Address, Bytes, Exhausted, ObjRef};
 
 use super::deoptimize::deoptimize;
-use super::layout::MAX_ARGUMENTS;
+use super::layout::{MAX_ARGUMENTS, MAX_FILLED_LENGTH};
 use super::{CompiledFrame, ExitFrame, arch};
 use crate::interpreter::{self, FramePointer, Position};
 use crate::intrinsics::Intrinsic;
+use crate::object::RawObject;
 use crate::{Class, Handle, Java, Method, Thread, vm};
 
 /// The part of a thread that is there for compiled code.
@@ -84,7 +85,7 @@ pub enum Routine {
     CheckEntry,
     /// Preserving: the address of a new, zeroed instance of a class.
     New,
-    /// Preserving: the address of a new, zeroed array of a class and length.
+    /// Preserving: the address of a new array of a class and length, zeroed from a given offset on.
     NewArray,
     /// Preserving: enters the monitor of an object.
     Lock,
@@ -299,7 +300,9 @@ fn allocate(
     let Ok(object) = attempt(thread) else { return deoptimize(thread, caller_of(thread, exit), 0) };
     thread.sample_allocation(object);
     // Compiled code fills a new object with no barrier.
-    thread.mutator().remember_all(object);
+    if object.class().component().is_none() || object.array_length() <= MAX_FILLED_LENGTH as u32 {
+        thread.mutator().remember_all(object);
+    }
     thread.registers.arguments[0].write(object.address().0 as u64);
     Resume::returning(exit, 0)
 }
@@ -310,8 +313,17 @@ pub(super) extern "C" fn new(thread: &mut Thread, exit: ExitFrame, class: &'stat
     allocate(thread, exit, |thread| unsafe { thread.mutator_mut().allocate(shape, size) })
 }
 
-pub(super) extern "C" fn new_array(thread: &mut Thread, exit: ExitFrame, class: &'static Class, length: i32) -> Resume {
-    allocate(thread, exit, |thread| crate::object::allocate_array(thread.mutator_mut(), class, length))
+pub(super) extern "C" fn new_array(
+    thread: &mut Thread,
+    exit: ExitFrame,
+    class: &'static Class,
+    length: i32,
+    uncleared: usize,
+) -> Resume {
+    // SAFETY: compiled code copies primitives into what is left uncleared, before its next safepoint.
+    allocate(thread, exit, |thread| unsafe {
+        crate::object::allocate_array_to_fill(thread.mutator_mut(), class, length, Bytes(uncleared))
+    })
 }
 
 pub(super) extern "C" fn lock(thread: &mut Thread, exit: ExitFrame, object: ObjRef) -> Resume {

@@ -29,10 +29,24 @@ pub(crate) fn try_allocate_array(mutator: &Mutator, class: &Class, length: i32) 
 
 /// Makes an array of the array class `class`, collecting if need be. No array has a length that is out of range.
 pub(crate) fn allocate_array(mutator: &mut Mutator, class: &Class, length: i32) -> Result<ObjRef, Exhausted> {
+    // SAFETY: every element is cleared.
+    unsafe { allocate_array_to_fill(mutator, class, length, Bytes(header::SIZE)) }
+}
+
+/// As [`allocate_array`], but what lies before the offset `uncleared` may hold anything.
+///
+/// # Safety
+/// The offset is within the array or at its end, and the caller writes the elements before it without a safepoint.
+pub(crate) unsafe fn allocate_array_to_fill(
+    mutator: &mut Mutator,
+    class: &Class,
+    length: i32,
+    uncleared: Bytes,
+) -> Result<ObjRef, Exhausted> {
     let length = (0..=MAX_ARRAY_LENGTH).contains(&length).then_some(length as u32).ok_or(Exhausted)?;
     let (shape, size) = array_shape(class, length);
-    // SAFETY: the size is that of the shape and length.
-    unsafe { mutator.allocate_array(shape, size, length) }
+    // SAFETY: the size is that of the shape and length, and the rest is the caller's promise.
+    unsafe { mutator.allocate_array_to_fill(shape, size, length, uncleared) }
 }
 
 /// The shape and size of `object`, and its length if it is an array.

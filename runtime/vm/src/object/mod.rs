@@ -14,7 +14,7 @@ mod raw;
 mod shapes;
 mod strings;
 
-pub(crate) use allocate::{allocate_array, try_allocate_array, try_clone};
+pub(crate) use allocate::{allocate_array, allocate_array_to_fill, try_allocate_array, try_clone};
 pub use arrays::ArrayElement;
 pub use fields::FieldValue;
 pub use handle::Handle;
