@@ -99,7 +99,8 @@ pub(crate) fn deadlock(thread: &mut Thread) -> Failure {
 }
 
 pub(crate) fn timeout(thread: &mut Thread, patience: Duration) -> Failure {
-    let advice = "If the program only needs longer, raise --patience.";
+    let advice = "Look for a loop that waits for something that never comes, or for a field that is not volatile.\n\
+                  If the program only needs longer, raise --patience.";
     lock_cycle(thread)
         .unwrap_or_else(|| Failure { details: format!("{}{advice}\n", threads(thread)), ..overdue(patience) })
 }
