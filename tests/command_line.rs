@@ -87,9 +87,51 @@ fn final_flags_show_each_value_and_its_origin() {
 
 #[test]
 fn help_lists_flags_with_their_defaults() {
-    let (code, stdout, _) = tenure("--help");
+    let (code, stdout, _) = tenure("--help-extra");
     assert_eq!(code, 0);
     assert!(stdout.contains("  -XX:SurvivorRatio=<n>\n      Eden's size over one survivor space's. The default is 8."));
+}
+
+#[test]
+fn each_help_fits_on_a_screen() {
+    let (_, overview, _) = tenure("--help");
+    let listed = overview.split_once("Subcommands:\n").unwrap().1.lines().take_while(|line| !line.is_empty());
+    let names: Vec<_> = listed.map(|line| line.split_whitespace().next().unwrap()).collect();
+    assert!(names.contains(&"stress") && names.contains(&"completions"), "{overview}");
+    for name in names.into_iter().chain([""]) {
+        let (code, help, _) = tenure(&format!("{name} --help"));
+        assert!(code == 0 && help.contains(&format!("Usage: tenure {name}")), "{help}");
+        assert!(help.lines().count() <= 24 && help.lines().all(|line| line.len() <= 80), "{help}");
+    }
+}
+
+/// What Bash offers when Tab is pressed at the end of `line`, in an empty folder.
+fn completions(line: &str) -> String {
+    let script = r#"tenure() { "$0" "$@"; }; source <(tenure completions bash)
+        COMP_LINE=$1 COMP_POINT=${#1} COMP_CWORD=$(tr -cd ' ' <<<"$1" | wc -c); _tenure; echo -n "${COMPREPLY[*]}""#;
+    let folder = tempfile::tempdir().unwrap();
+    let mut bash = std::process::Command::new("bash");
+    let (_, stdout, stderr) = common::outcome(bash.args(["-c", script, common::TENURE, line]).current_dir(&folder));
+    assert_eq!(stderr, "");
+    stdout
+}
+
+#[test]
+fn bash_completes_subcommands_their_options_and_flags() {
+    for (line, offered) in [
+        ("tenure st", "step stress"),
+        ("tenure -Xmx1g --java-h", "--java-home"),
+        ("tenure -XX:SurvivorR", "SurvivorRatio="),
+        ("tenure -XX:+HeapDumpOn", "+HeapDumpOnOutOfMemoryError"),
+        ("tenure step --steps 5 --meth", "--method"),
+        ("tenure report -o run.html -cp classes -Xmx", "-Xmx"),
+        ("tenure explain -", "--help --json"),
+        ("tenure completions ", "bash fish zsh"),
+        ("tenure -cp st", ""),
+        ("tenure Main -X", ""),
+    ] {
+        assert_eq!(completions(line), offered, "{line}");
+    }
 }
 
 #[test]

@@ -2,23 +2,24 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::emit;
 use crate::flags::FlagError;
 
-/// Say what fills a running program's memory, why it hangs, and which flags would help.
-///
-/// The program is stopped while its heap is analysed. Nothing in it is changed, and no collection runs.
 #[derive(Parser)]
 #[command(name = "tenure explain")]
 struct Arguments {
     /// The process id of a program that runs on tenure.
     #[arg(value_parser = clap::value_parser!(i32).range(1..))]
     pid: i32,
-    /// Print JSON.
+    /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+pub fn command() -> clap::Command {
+    Arguments::command()
 }
 
 pub fn main(words: &[String]) -> Result<ExitCode, FlagError> {

@@ -1,7 +1,9 @@
 //! The `tenure` command: its flags and subcommands.
 
+mod completions;
 mod explain;
 pub mod flags;
+mod help;
 mod launch;
 mod stress;
 mod views;
@@ -25,6 +27,14 @@ pub fn main() -> ExitCode {
 fn run() -> Result<ExitCode, FlagError> {
     let mut line = CommandLine::of_process()?;
     let subcommand = line.subcommand().map(str::to_owned);
+    let asks_for_help = line.rest.get(1).is_some_and(|word| matches!(word.as_str(), "--help" | "-h"));
+    if let Some(subcommand) = subcommand.as_deref().and_then(help::subcommand).filter(|_| asks_for_help) {
+        emit(true, &subcommand.help());
+        return Ok(ExitCode::SUCCESS);
+    }
+    if subcommand.as_deref() == Some("completions") {
+        return completions::main(&line.rest[1..]).map(|()| ExitCode::SUCCESS);
+    }
     if subcommand.as_deref() == Some("stress") {
         return stress::main(line);
     }
@@ -39,10 +49,11 @@ fn run() -> Result<ExitCode, FlagError> {
     match &options.request {
         _ if subcommand.as_deref() == Some("java-home") => launch::java_home::main(&options)?,
         _ if options.logs.iter().any(|what| what == "help") => emit(true, &tenure_inspect::log::help()),
-        Some(Request::Help) => emit(true, &flags::help()),
+        Some(Request::Help) => emit(true, &help::overview()),
+        Some(Request::EveryFlag) => emit(true, &flags::help()),
         None if options.runs_jar => return Err(FlagError::Usage("-jar requires jar file specification".into())),
         None => {
-            emit(false, &flags::help());
+            emit(false, &help::overview());
             return Ok(ExitCode::FAILURE);
         }
         request => match launch::find_jdk(&options) {

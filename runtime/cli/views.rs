@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use tenure_inspect::StepOptions;
 
-use crate::emit;
 use crate::flags::FlagError;
 use crate::launch::{CommandLine, text};
-
-const STEP_FORM: &str = "step [--method Class.name] [--steps N] [--sources FOLDERS] [-o FILE.html or FILE.json]";
+use crate::{emit, help};
 
 /// How the program is to be shown.
 pub enum View {
@@ -20,22 +18,21 @@ pub enum View {
 impl View {
     /// Takes `subcommand` and its options out of `line`, if it is one of the three.
     pub fn take(subcommand: Option<&str>, line: &mut CommandLine) -> Result<Option<Self>, FlagError> {
-        let usage = |form: &str| FlagError::Usage(format!("the usage is: tenure {form} <java arguments>"));
-        let (view, form) = match subcommand {
+        let view = match subcommand {
             Some("report") => {
                 let file = line.take_option(&["-o", "--output"]);
-                (file.map(|file| Self::Report(text::restore(&file).into())), "report -o <FILE.html or FILE.json>")
+                file.map(|file| Self::Report(text::restore(&file).into()))
             }
             Some("watch") => {
                 let port = line.take_option(&["--port"]).map_or(Some(0), |port| port.parse().ok());
-                (port.map(|port| Self::Watch { port }), "watch [--port <0 to 65535>]")
+                port.map(|port| Self::Watch { port })
             }
-            Some("step") => (Some(Self::Step(step_options(line)?)), STEP_FORM),
+            Some("step") => Some(Self::Step(step_options(line)?)),
             _ => return Ok(None),
         };
         *line = std::mem::take(line).after_subcommand()?;
         let runs_something = line.rest.first().is_some_and(|word| !matches!(word.as_str(), "--help" | "-h"));
-        view.filter(|_| runs_something).map(Some).ok_or_else(|| usage(form))
+        view.filter(|_| runs_something).map(Some).ok_or_else(|| help::misuse(subcommand.unwrap_or_default()))
     }
 
     /// Opens the file or the port, so that a fault in that is found before the program runs.

@@ -1,25 +1,11 @@
-//! The table of flags as text: the help, the manual's list and `-XX:+PrintFlagsFinal`.
+//! The table of flags as text: the help, the completions, the manual's list and `-XX:+PrintFlagsFinal`.
 
 use tenure_jdk::VmOption;
 
 use super::options::settings;
-use super::row::{Row, Setting};
+use super::row::{Row, Setting, rows};
 use super::table::TABLE;
 use super::{Effect, Options, Settings};
-
-const USAGE: &str = "\
-Usage: tenure [flags] <main class> [arguments]   run a class
-       tenure [flags] -jar <file> [arguments]    run a jar
-       tenure [flags] -m <module> [arguments]    run a module
-       tenure [flags] <file.java> [arguments]    run a source file
-       tenure explain [--json] <pid>             say what is wrong with a running program
-       tenure report -o <file> <java arguments>  run a program, and write a page or JSON about it
-       tenure watch [--port N] <java arguments>  run a program, and serve a live picture of it
-       tenure step [--method Class.name] [--steps N] [--sources <folders>] [-o <file>] <java arguments>
-                                                 run a program, and show it one bytecode at a time
-       tenure java-home <new folder>             make a JAVA_HOME whose bin/java is tenure
-       tenure stress [options] [flags]           test the memory system (see `tenure stress --help`)
-";
 
 /// What the flag does, and its default if the row's own words do not give it.
 fn description(row: &Row) -> String {
@@ -31,13 +17,13 @@ fn description(row: &Row) -> String {
     }
 }
 
-/// The text of `--help`.
+/// The text of `--help-extra`.
 pub fn help() -> String {
     let indented = |text: &str, indent| {
         let layout = textwrap::Options::new(100).initial_indent(indent).subsequent_indent(indent);
         textwrap::fill(text, layout.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
     };
-    let mut text = USAGE.to_owned();
+    let mut text = "The flags of tenure. See `tenure --help` for how to run it.\n".to_owned();
     for section in TABLE {
         text += &format!("\n{}:\n", section.title);
         for row in section.rows {
@@ -46,6 +32,13 @@ pub fn help() -> String {
         }
     }
     text
+}
+
+/// How each flag that has an effect begins, up to its value.
+pub fn beginnings() -> Vec<String> {
+    let patterns = rows().filter(|row| !matches!(row.effect, Effect::Ignore | Effect::Refuse)).flat_map(Row::patterns);
+    let begin = |pattern: &str, sign| pattern.split([' ', '<']).next().unwrap_or_default().replace('±', sign);
+    patterns.flat_map(|pattern| ["+", "-"].map(|sign| begin(&pattern, sign))).collect()
 }
 
 /// The list of flags in the manual, as Markdown.

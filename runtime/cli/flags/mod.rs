@@ -14,7 +14,7 @@ mod table;
 mod value;
 
 pub use error::FlagError;
-pub use listing::{help, manual};
+pub use listing::{beginnings, help, manual};
 pub(crate) use machine::is_contained;
 pub use options::{Assertions, Options, Request, Verification};
 pub use parse::{Role, role};

@@ -74,6 +74,8 @@ pub enum Request {
     Task(Task),
     /// Print the help.
     Help,
+    /// List every flag.
+    EveryFlag,
 }
 
 type Outcome = Result<(), FlagError>;

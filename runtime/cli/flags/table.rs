@@ -1,4 +1,4 @@
-//! The one table of flags. Parsing, `--help`, `-XX:+PrintFlagsFinal` and the manual's list all come from it.
+//! The one table of flags. Parsing, `--help-extra`, `-XX:+PrintFlagsFinal` and the manual's list all come from it.
 
 use tenure_alloc::Bytes;
 use tenure_jdk::Task;
@@ -86,8 +86,10 @@ flags! {
         /// Print `all` settings, or those of the `vm`, `properties`, `locale` or `system`, and go on.
         "-XshowSettings" | "-XshowSettings:<which>"
             => Apply(|options, given| options.do_first(Task::ShowSettings(given.text.into())));
+        /// Print the subcommands and the commonest flags.
+        "--help" | "-help" | "-h" | "-?" => Ask(|_| Request::Help);
         /// Print this list.
-        "--help" | "-help" | "-h" | "-?" | "-X" | "--help-extra" => Ask(|_| Request::Help);
+        "--help-extra" | "-X" => Ask(|_| Request::EveryFlag);
     }
 
     "Modules" {} also {

@@ -76,10 +76,7 @@ impl CommandLine {
     /// The word that may name a subcommand. With a class path, or under the name `java`, it is that of a class.
     pub fn subcommand(&self) -> Option<&str> {
         let names_code = |flag: &str| matches!(flag, "-cp" | "-classpath" | "-jar") || flag.starts_with("--class-path");
-        let word = self
-            .rest
-            .first()
-            .filter(|word| matches!(word.as_str(), "stress" | "java-home" | "explain" | "report" | "watch" | "step"))?;
+        let word = self.rest.first().filter(|word| crate::help::subcommand(word).is_some())?;
         (!self.flags.iter().any(|(flag, _)| names_code(flag)) && java_home::own().is_none()).then_some(word)
     }
 

@@ -8,12 +8,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use super::text;
-use crate::emit;
 use crate::flags::{FlagError, Options};
+use crate::{emit, help};
 
 /// The file that tells a folder of ours from one that must not be touched.
 const MARKER: &str = "tenure-java-home";
-const USAGE: &str = "usage: tenure [--java-home <JDK>] java-home <new folder>";
 
 /// The folder whose `bin/java` this executable is, if any.
 pub fn own() -> Option<PathBuf> {
@@ -23,9 +22,9 @@ pub fn own() -> Option<PathBuf> {
 
 /// Runs the subcommand.
 pub fn main(options: &Options) -> Result<(), FlagError> {
-    let [name] = &options.arguments[..] else { return Err(FlagError::Usage(USAGE.into())) };
+    let [name] = &options.arguments[..] else { return Err(help::misuse("java-home")) };
     if name.starts_with('-') {
-        return Err(FlagError::Usage(USAGE.into()));
+        return Err(help::misuse("java-home"));
     }
     let (jdk, folder) = (super::find_jdk(options)?.home, PathBuf::from(text::restore(name)));
     let folder = create(&jdk, &folder).map_err(|cause| FlagError::Usage(format!("cannot make {name}: {cause}")))?;

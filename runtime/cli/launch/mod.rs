@@ -53,7 +53,7 @@ pub fn launch(mut options: Options, line: &CommandLine, jdk: Installation) -> Re
             tasks.push(main_task(&mut options, Mode::Source, jdk.release.source_launcher));
         }
         Some(Request::Class(name)) => tasks.push(main_task(&mut options, Mode::Class, &name)),
-        Some(Request::Help) | None => {}
+        Some(Request::Help | Request::EveryFlag) | None => {}
     }
 
     if let Some(path) = env::var_os("CLASSPATH") {

@@ -6,6 +6,8 @@ mod workloads;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use clap::CommandFactory;
+
 use crate::emit;
 use crate::flags::FlagError;
 use crate::launch::CommandLine;
@@ -35,6 +37,12 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// Prints the help or the error that the options have led to. For an error it returns `failure`.
 fn refuse(error: &clap::Error, failure: ExitCode) -> ExitCode {
-    emit(!error.use_stderr(), &error.to_string());
-    if error.use_stderr() { failure } else { ExitCode::SUCCESS }
+    let help = crate::help::subcommand("stress").filter(|_| !error.use_stderr());
+    emit(help.is_some(), &help.map_or_else(|| error.to_string(), crate::help::Subcommand::help));
+    if help.is_some() { ExitCode::SUCCESS } else { failure }
+}
+
+/// The options for a program, and those for the workloads.
+pub fn commands() -> [clap::Command; 2] {
+    [program::Arguments::command(), workloads::command()]
 }

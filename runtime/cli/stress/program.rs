@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use tenure_gc::Bytes;
 use tenure_schedule::{NOT_TESTED, Plan, Progress, Report, Schedule};
 
@@ -27,32 +27,31 @@ const INITIAL_HEAP: Bytes = Bytes::mib(96);
     name = "tenure stress",
     override_usage = "tenure stress [OPTIONS] <java arguments>",
     no_binary_name = true,
-    args_override_self = true,
-    after_help = "The exit code is 0 if no run failed, 1 if one did, and 2 if the program could not be tested."
+    args_override_self = true
 )]
 pub(super) struct Arguments {
     /// Stop after this many runs
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     runs: Option<u64>,
-    /// Begin no run after this long [default: 10, unless --runs is given]
+    /// Stop after this long [default: 10; for workloads 5]
     #[arg(long, value_name = "S", value_parser = seconds)]
     seconds: Option<Duration>,
-    /// Fixes the schedules, identity hashes and clocks of all runs [default: random]
+    /// Fixes schedules, hashes and clocks [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Run threads in parallel, with random delays, collections and deoptimisations
+    /// Run threads in parallel, and disturb them at random
     #[arg(long)]
     free: bool,
     /// Do all that comes before the program's first Thread.start once, and not in each run
     #[arg(long, conflicts_with = "free")]
     from_first_thread: bool,
-    /// Run the one schedule that a failure has printed, or that is in this file
+    /// Run the schedule that a failure printed, or its file
     #[arg(long, value_name = "SCHEDULE", value_parser = schedule, conflicts_with_all = ["free", "runs", "seconds", "seed"])]
     replay: Option<Schedule>,
-    /// The most virtual time that may pass in a run while a thread that could run is held back
+    /// The most virtual time in a run for which a thread that could run is held back
     #[arg(long, value_name = "S", default_value = "0.25", value_parser = seconds_or_zero, conflicts_with = "free")]
     stall: Duration,
-    /// Report a hang when one run takes longer than this
+    /// Report a hang after this long
     #[arg(long, value_name = "S", default_value = "20", value_parser = seconds)]
     patience: Duration,
     /// Print the report as one JSON object
@@ -70,7 +69,7 @@ fn schedule(word: &str) -> Result<Schedule, String> {
 /// The subcommand's own options, each with its value, and the arguments for `java`, if those name a program or the
 /// options ask for one. The two may be mixed up to the program's name.
 pub(super) fn split(words: &[String]) -> Option<(Vec<Vec<String>>, Vec<String>)> {
-    let commands = [Arguments::command(), super::workloads::command()];
+    let commands = super::commands();
     let takes_value = |command: &clap::Command, name: &str| {
         command.get_arguments().find(|it| it.get_long() == Some(name)).map(|it| it.get_action().takes_values())
     };

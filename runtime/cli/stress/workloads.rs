@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser};
 use tenure_gc::{Bytes, Heap};
 use tenure_stress::{Failure, Plan, Progress, Workload};
@@ -19,21 +19,15 @@ const DEFAULT_HEAP: Bytes = Bytes::mib(256);
 
 /// Hammer the memory system with workloads that check themselves.
 #[derive(Parser)]
-#[command(
-    name = "tenure stress",
-    bin_name = "tenure stress",
-    no_binary_name = true,
-    args_override_self = true,
-    after_help = format!("The -X and -XX: flags of `tenure --help` may stand anywhere. The default heap is -Xmx{DEFAULT_HEAP}.\n\n{}", super::program::Arguments::command().render_help())
-)]
+#[command(name = "tenure stress", bin_name = "tenure stress", no_binary_name = true, args_override_self = true)]
 struct Arguments {
-    /// How many worker threads
+    /// How many threads run the workloads
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..))]
     threads: u32,
     /// How long to run
     #[arg(long, value_name = "S", default_value = "5", value_parser = seconds)]
     seconds: Duration,
-    /// Run one workload and not a mix of all
+    /// Run one workload, not a mix
     #[arg(long, value_name = "NAME", value_parser = workloads())]
     workload: Option<Workload>,
     /// Fixes each worker's choices [default: random]
@@ -52,8 +46,7 @@ pub(super) fn command() -> clap::Command {
 }
 
 fn workloads() -> impl TypedValueParser<Value = Workload> {
-    let names = Workload::ALL.iter().map(|workload| PossibleValue::new(workload.name()).help(workload.summary()));
-    PossibleValuesParser::new(names)
+    PossibleValuesParser::new(Workload::ALL.iter().map(|workload| workload.name()))
         .map(|name| *Workload::ALL.iter().find(|workload| workload.name() == name).expect("the name is in the list"))
 }
 

@@ -32,11 +32,6 @@ macro_rules! workloads {
                 match self { $(Self::$variant => $name,)* }
             }
 
-            /// One sentence on what it does.
-            pub fn summary(self) -> &'static str {
-                match self { $(Self::$variant => $summary.trim(),)* }
-            }
-
             fn step(self, worker: &mut Worker, common: &Common, own: &mut Own) -> Step {
                 match self { $(Self::$variant => { let ($worker, $common, $own) = (worker, common, own); $step })* }
             }

@@ -1,0 +1,1 @@
+complete --command tenure --arguments '(tenure completions --line (commandline --current-process --cut-at-cursor | string collect))'
