@@ -3,7 +3,7 @@
 use std::fs;
 use std::ops::Range;
 
-use crate::run;
+use crate::{has_assembler, run};
 
 /// The lines of `-XX:+PrintCompilation` for a workload of `Generated`, which must compute what the interpreter does.
 fn compilations(flags: &str, workload: &str) -> Vec<String> {
@@ -18,6 +18,9 @@ fn hex(text: &str) -> usize {
 
 #[test]
 fn huge_and_irreducible_methods_are_refused_once_and_go_on_running() {
+    if !has_assembler() {
+        return;
+    }
     let lines = compilations("", "refused");
     for (class, reason) in [("Huge", "it is too large"), ("Irreducible", "it has a loop with two ways in")] {
         let own: Vec<_> = lines.iter().filter(|it| it.contains(&format!("     {class}::applyAsInt"))).collect();
@@ -27,12 +30,18 @@ fn huge_and_irreducible_methods_are_refused_once_and_go_on_running() {
 
 #[test]
 fn a_long_row_of_decided_branches_fits_the_compilers_stack() {
+    if !has_assembler() {
+        return;
+    }
     let lines = compilations("", "decided");
     assert!(lines.iter().any(|it| it.contains(" Decided::applyAsInt") && it.contains("bytes of code")), "{lines:?}");
 }
 
 #[test]
 fn a_full_cache_evicts_and_what_is_hot_again_comes_back() {
+    if !has_assembler() {
+        return;
+    }
     let lines = compilations("-XX:ReservedCodeCacheSize=64k", "many");
     let installed = |name: &str| lines.iter().filter(|it| it.contains(name) && it.contains("bytes of code")).count();
     assert_eq!([installed(" Many0::applyAsInt"), installed(" Many59::applyAsInt")], [2, 2]);
@@ -40,6 +49,9 @@ fn a_full_cache_evicts_and_what_is_hot_again_comes_back() {
 
 #[test]
 fn code_is_named_for_perf_and_is_never_writable_where_it_runs() {
+    if !has_assembler() {
+        return;
+    }
     let text = run("-XX:+DumpPerfMapAtExit Generated maps");
     let process = text.lines().find_map(|line| line.strip_prefix("process ")).unwrap();
     let path = format!("/tmp/perf-{process}.map");

@@ -11,13 +11,15 @@ use crate::schedule::{Event, scheduler};
 
 const UNSAFE: &str = "jdk/internal/misc/Unsafe";
 /// The JDK's classes whose fields and arrays no thread sees change, or only as a cache.
-const SETTLED: [&str; 6] = [
+const SETTLED: [&str; 8] = [
     "java/lang/invoke/",
     "java/lang/ref/SoftReference",
     "java/lang/StringLatin1",
     "java/lang/StringUTF16",
     "java/lang/StringConcatHelper",
     "jdk/internal/org/objectweb/",
+    "jdk/internal/classfile/",
+    "java/lang/classfile/",
 ];
 /// The JDK's native methods through which one thread acts on another, or on memory.
 const NOTICEABLE: [&str; 8] = ["park", "unpark", "wait", "wait0", "notify", "notifyAll", "interrupt0", "arraycopy"];
