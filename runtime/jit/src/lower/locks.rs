@@ -39,7 +39,9 @@ impl Lowering<'_, '_> {
     pub(super) fn lock(&mut self, instruction: Value) {
         let (enters, object) = (self.graph[instruction].op == Op::Lock, self.graph[instruction].arguments[0]);
         let (bits, address, slow) = (self.bits(object), self.address(object), self.new_block(true));
-        let stack = self.load_own(Kind::Long, LOCK_STACK);
+        // An atomic update holds up the loads that follow it, so the fewer of them the better.
+        let stack = self.lock_stack.unwrap_or_else(|| self.load_own(Kind::Long, LOCK_STACK));
+        self.lock_stack = Some(stack);
         let (depth, record) = (self.load(Kind::Long, stack, DEPTH), self.ins().bor_imm_u(bits, OUTERMOST as i64));
         if enters {
             let capacity = self.load(Kind::Long, stack, CAPACITY);

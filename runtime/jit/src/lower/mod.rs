@@ -113,6 +113,8 @@ struct Lowering<'a, 'o> {
     pending: HashMap<BlockId, Pending>,
     /// The exit of the latest guard, while others can share it.
     exit: Option<(Rc<State>, ExitReason, clif::Block)>,
+    /// The address of the thread's lock stack, if this block has read it.
+    lock_stack: Option<clif::Value>,
     sites: Vec<Site>,
     signatures: HashMap<clif::Signature, clif::SigRef>,
     callees: Vec<(Callee, clif::FuncRef)>,
@@ -201,6 +203,7 @@ impl<'a, 'o> Lowering<'a, 'o> {
             live: Vec::new(),
             pending: HashMap::default(),
             exit: None,
+            lock_stack: None,
             sites: Vec::new(),
             signatures: HashMap::default(),
             callees: Vec::new(),
@@ -231,7 +234,7 @@ impl<'a, 'o> Lowering<'a, 'o> {
                 lives.push((value, live.ones().map(|index| Value(index as u32)).collect()));
             }
         });
-        self.exit = None;
+        (self.exit, self.lock_stack) = (None, None);
         let instructions = &graph[block].instructions;
         for (position, &value) in instructions.iter().enumerate() {
             if let Some((_, live)) = lives.pop_if(|(at, _)| *at == value) {
