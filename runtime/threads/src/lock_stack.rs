@@ -19,8 +19,8 @@ struct Record {
 
 /// What a compiler needs to enter and leave a free monitor inline. Offsets are into a thread's lock stack.
 ///
-/// A record is 64 bits: the reference, and [`OUTERMOST`](jit::OUTERMOST) if the entry took the lock. A null
-/// record lies before the first, so there is always a newest one to read.
+/// A record is 64 bits, and starts with the reference. A null record lies before the first, so there is always a newest
+/// one to read.
 pub mod jit {
     use std::mem::offset_of;
 
@@ -30,8 +30,8 @@ pub mod jit {
     pub const CAPACITY: usize = offset_of!(super::LockStack, capacity);
     /// The address of the first record.
     pub const RECORDS: usize = offset_of!(super::LockStack, first);
-    /// The bit of a record whose entry took the lock.
-    pub const OUTERMOST: u64 = 1 << 32;
+    /// In a record: 32 bits that are one if its entry took the lock, and otherwise zero.
+    pub const OUTERMOST: usize = offset_of!(super::Record, outermost);
 }
 
 #[derive(Debug)]

@@ -36,54 +36,50 @@ impl Lowering<'_, '_> {
         self.cursor.set_position(released);
     }
 
+    /// Takes the lock at `address` if it is free.
+    fn acquire(&mut self, address: clif::Value, slow: clif::Block) {
+        let header = self.load(Kind::Long, address, 0);
+        let free = self.ins().band_imm_s(header, !LOCK_MASK as i64);
+        let thin = self.ins().bor_imm_u(free, THIN as i64);
+        let found = self.ins().atomic_cas(TRUSTED, address, free, thin);
+        let has_failed = self.ins().icmp(IntCC::NotEqual, found, free);
+        self.divert_if(has_failed, slow);
+    }
+
     pub(super) fn lock(&mut self, instruction: Value) {
         let (enters, object) = (self.graph[instruction].op == Op::Lock, self.graph[instruction].arguments[0]);
-        let (bits, address, slow) = (self.bits(object), self.address(object), self.new_block(true));
+        let (bits, address) = (self.bits(object), self.address(object));
+        let (slow, done) = (self.new_block(true), self.new_block(false));
         // An atomic update holds up the loads that follow it, so the fewer of them the better.
         let stack = self.lock_stack.unwrap_or_else(|| self.load_own(Kind::Long, LOCK_STACK));
         self.lock_stack = Some(stack);
-        let (depth, record) = (self.load(Kind::Long, stack, DEPTH), self.ins().bor_imm_u(bits, OUTERMOST as i64));
+        let depth = self.load(Kind::Long, stack, DEPTH);
+        let (records, offset) = (self.load(Kind::Long, stack, RECORDS), self.ins().ishl_imm_u(depth, 3));
+        let above = self.ins().iadd(records, offset);
+        let (newest, bits32) = (self.ins().load(I32, TRUSTED, above, -8), self.ins().ireduce(I32, bits));
+
         if enters {
             let capacity = self.load(Kind::Long, stack, CAPACITY);
             let is_full = self.ins().icmp(IntCC::Equal, depth, capacity);
             self.divert_if(is_full, slow);
-        }
-        let (records, offset) = (self.load(Kind::Long, stack, RECORDS), self.ins().ishl_imm_u(depth, 3));
-        let above = self.ins().iadd(records, offset);
-        let (changed, again) = (self.new_block(false), self.new_block(false));
-        let newest = self.ins().load(I64, TRUSTED, above, -8);
-        let is_again = if enters {
-            let [newest, bits] = [newest, bits].map(|word| self.ins().ireduce(I32, word));
-            self.ins().icmp(IntCC::Equal, newest, bits)
+            // The record does not count until the depth does.
+            self.store(Kind::Long, bits, above, 0);
+            let is_held = self.ins().icmp(IntCC::Equal, newest, bits32);
+            self.divert_if(is_held, done);
+            let one = self.ins().iconst(I32, 1);
+            self.store(Kind::Int, one, above, OUTERMOST);
+            self.acquire(address, slow);
         } else {
-            self.ins().icmp(IntCC::Equal, newest, bits)
-        };
-        self.divert_if(is_again, again);
-        if !enters {
-            let is_other = self.ins().icmp(IntCC::NotEqual, newest, record);
+            let is_other = self.ins().icmp(IntCC::NotEqual, newest, bits32);
             self.divert_if(is_other, slow);
-        }
-
-        if enters {
-            let header = self.load(Kind::Long, address, 0);
-            let free = self.ins().band_imm_s(header, !LOCK_MASK as i64);
-            let thin = self.ins().bor_imm_u(free, THIN as i64);
-            let found = self.ins().atomic_cas(TRUSTED, address, free, thin);
-            let has_failed = self.ins().icmp(IntCC::NotEqual, found, free);
-            self.divert_if(has_failed, slow);
-            self.store(Kind::Long, record, above, 0);
-        } else {
+            let outermost = self.ins().load(I32, TRUSTED, above, OUTERMOST as i32 - 8);
+            let is_inner = self.ins().icmp_imm_u(IntCC::Equal, outermost, 0);
+            self.divert_if(is_inner, done);
             self.release(address, slow);
         }
-        self.ins().jump(changed, &[]);
+        self.ins().jump(done, &[]);
 
-        self.cursor.goto_bottom(again);
-        if enters {
-            self.store(Kind::Long, bits, above, 0);
-        }
-        self.ins().jump(changed, &[]);
-
-        self.cursor.goto_bottom(changed);
+        self.cursor.goto_bottom(done);
         let depth = self.ins().iadd_imm_s(depth, if enters { 1 } else { -1 });
         self.store(Kind::Long, depth, stack, DEPTH);
         self.rejoin(instruction, slow, (if enters { Routine::Lock } else { Routine::Unlock }, &[bits]), None);
