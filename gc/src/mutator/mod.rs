@@ -143,6 +143,11 @@ impl Mutator {
         self.member.is_armed()
     }
 
+    /// Makes a poll due, so that the embedder's slow path runs. The thread's own signal handler may call this.
+    pub fn request_poll(&self) {
+        self.member.arm();
+    }
+
     /// The slow path of a poll, for code that has found either limit word armed.
     #[cold]
     pub fn answer_poll(&mut self) {

@@ -9,7 +9,7 @@ use crate::emit;
 use crate::flags::{FlagError, Role, role};
 
 /// An argument file is read whole, so it has a limit.
-const LARGEST_FILE: u64 = 1 << 28;
+const LARGEST_FILE: u64 = 16 << 20;
 
 /// Arguments, with argument files expanded.
 #[derive(Default)]

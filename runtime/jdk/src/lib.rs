@@ -9,6 +9,7 @@ mod exports;
 mod jni;
 mod library;
 mod management;
+mod mapped_files;
 mod natives;
 mod observer;
 mod options;

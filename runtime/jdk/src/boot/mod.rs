@@ -5,6 +5,7 @@
 //! 3. The first thread waits for every thread that is not a daemon, runs the shutdown hooks and ends the process.
 
 mod class_library;
+mod file_limit;
 mod installation;
 mod program;
 mod properties;
@@ -64,7 +65,7 @@ pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, obse
     OBSERVER.get_or_init(|| observer);
     settings.properties = properties::complete(&settings.jdk, options.compiler.is_some(), settings.properties);
     let settings = SETTINGS.get_or_init(|| settings);
-    raise_file_limit();
+    file_limit::prepare().unwrap_or_else(|cause| abort_boot(cause));
     library::open_libjava(&settings.jdk.home).unwrap_or_else(|cause| abort_boot(cause));
     let signals = signals::prepare().unwrap_or_else(|cause| abort_boot(format_args!("cannot make a pipe: {cause}")));
     let main_thread = ThreadOptions { stack_size: options.stack_size, daemon: false };
@@ -76,6 +77,7 @@ pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, obse
     });
 
     observer.vm_created();
+    crate::mapped_files::catch_faults();
 
     let main = vm.spawn(main_thread, move |thread| {
         let started = thread.scope(|thread| match class_library::start_class_library(thread)? {
@@ -122,17 +124,6 @@ pub fn has_booted() -> bool {
 /// How long ago the launch began.
 pub fn uptime() -> Duration {
     START.elapsed()
-}
-
-/// Java programs count on being allowed as many open files as the hard limit says.
-fn raise_file_limit() {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: both calls get a valid structure.
-    unsafe {
-        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
-            libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: limit.rlim_max, ..limit });
-        }
-    }
 }
 
 /// Runs `body` on a new daemon thread of the group "system".

@@ -218,6 +218,11 @@ impl CodeIndex {
         }
     }
 
+    /// Whether `address` is in the code cache.
+    pub(crate) fn covers(address: usize) -> bool {
+        INDEX.get().is_some_and(|index| index.cache.contains(&address))
+    }
+
     /// The code that `address`, the return address of a live frame, is in.
     #[inline]
     pub(super) fn find(address: usize) -> Option<&'static Code> {

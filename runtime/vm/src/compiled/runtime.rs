@@ -276,6 +276,10 @@ pub(super) extern "C" fn new_multi_array(
 }
 
 pub(super) extern "C" fn poll(thread: &mut Thread, exit: ExitFrame) -> Resume {
+    if thread.has_faulted() {
+        // This site cannot throw. The poll stays due, so the interpreter does.
+        return deoptimize(thread, caller_of(thread, exit), 0);
+    }
     serve(thread, exit, |thread| {
         thread.mutator_mut().answer_poll();
         Ok(0)
@@ -285,6 +289,7 @@ pub(super) extern "C" fn poll(thread: &mut Thread, exit: ExitFrame) -> Resume {
 pub(super) extern "C" fn check_entry(thread: &mut Thread, exit: ExitFrame) -> Resume {
     serve(thread, exit, |thread| {
         thread.mutator_mut().answer_poll();
+        thread.check_faults()?;
         thread.check_native_stack().map(|()| 0)
     })
 }

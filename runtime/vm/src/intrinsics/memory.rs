@@ -1,6 +1,7 @@
 //! The accesses of `jdk.internal.misc.Unsafe`, on which var handles, atomics and buffers stand.
 //!
-//! Each names its memory by an object and an offset, or by null and an address, and its caller vouches for that.
+//! Each names its memory by an object and an offset, or by null and an address, and its caller vouches for that. An
+//! address may still fault, if it is in a mapped file. Then the intrinsic declines, and the call that follows throws.
 
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
@@ -59,11 +60,11 @@ pub(super) static INTRINSICS: Table<Intrinsic> = accesses! {
         "Int" "I" i32,
         "Long" "J" i64,
     }
-    "getAndAddInt" "(Ljava/lang/Object;JI)I" => |_: &mut Thread, _: ObjRef, base: Base, offset: i64, delta: i32| {
-        Some(atomic::<AtomicI32>(locate(base, offset)).fetch_add(delta, SeqCst))
+    "getAndAddInt" "(Ljava/lang/Object;JI)I" => |thread: &mut Thread, _: ObjRef, base: Base, offset: i64, delta: i32| {
+        access(thread, base, offset, |place| atomic::<AtomicI32>(place).fetch_add(delta, SeqCst))
     },
-    "getAndAddLong" "(Ljava/lang/Object;JJ)J" => |_: &mut Thread, _: ObjRef, base: Base, offset: i64, delta: i64| {
-        Some(atomic::<AtomicI64>(locate(base, offset)).fetch_add(delta, SeqCst))
+    "getAndAddLong" "(Ljava/lang/Object;JJ)J" => |thread: &mut Thread, _: ObjRef, base: Base, offset: i64, delta: i64| {
+        access(thread, base, offset, |place| atomic::<AtomicI64>(place).fetch_add(delta, SeqCst))
     },
     "loadFence" "()V" => barrier::<false>,
     "storeFence" "()V" => barrier::<false>,
@@ -77,6 +78,13 @@ pub(super) static INTRINSICS: Table<Intrinsic> = accesses! {
 fn locate(base: Base, offset: i64) -> Place {
     // SAFETY: the caller of `Unsafe` answers for it.
     unsafe { Place::at(Address(base.map_or(0, |object| object.address().0).wrapping_add(offset as usize))) }
+}
+
+/// Runs `work` on the place. There is no result if it is outside the heap, and has faulted.
+#[inline(always)]
+fn access<R>(thread: &Thread, base: Base, offset: i64, work: impl FnOnce(Place) -> R) -> Option<R> {
+    let place = locate(base, offset);
+    if base.is_some() { Some(work(place)) } else { thread.fallibly(|| work(place)) }
 }
 
 #[inline(always)]
@@ -156,8 +164,8 @@ updated! {
     Base, AtomicU32, ObjRef::encode, decode;
 }
 
-fn get<T: Accessed, const ORDERED: bool>(_: &mut Thread, _: ObjRef, base: Base, offset: i64) -> Option<T> {
-    let value = T::load(locate(base, offset));
+fn get<T: Accessed, const ORDERED: bool>(thread: &mut Thread, _: ObjRef, base: Base, offset: i64) -> Option<T> {
+    let value = access(thread, base, offset, T::load)?;
     if ORDERED {
         fence(Acquire);
     }
@@ -165,9 +173,8 @@ fn get<T: Accessed, const ORDERED: bool>(_: &mut Thread, _: ObjRef, base: Base, 
 }
 
 fn put<T: Accessed>(thread: &mut Thread, _: ObjRef, base: Base, offset: i64, value: T) -> Option<()> {
-    let place = locate(base, offset);
-    place.store(Unaligned(value));
-    value.stored(thread, place);
+    access(thread, base, offset, |place| place.store(Unaligned(value)))?;
+    value.stored(thread, locate(base, offset));
     Some(())
 }
 
@@ -191,10 +198,9 @@ fn compare_and_exchange<T: Updated>(
     expected: T,
     new: T,
 ) -> Option<T> {
-    let place = locate(base, offset);
-    let found = T::compare_and_exchange(place, expected, new);
+    let found = access(thread, base, offset, |place| T::compare_and_exchange(place, expected, new))?;
     if found == expected {
-        new.stored(thread, place);
+        new.stored(thread, locate(base, offset));
     }
     Some(found)
 }
@@ -211,9 +217,8 @@ fn compare_and_set<T: Updated>(
 }
 
 fn get_and_set<T: Updated>(thread: &mut Thread, _: ObjRef, base: Base, offset: i64, new: T) -> Option<T> {
-    let place = locate(base, offset);
-    let found = T::swap(place, new);
-    new.stored(thread, place);
+    let found = access(thread, base, offset, |place| T::swap(place, new))?;
+    new.stored(thread, locate(base, offset));
     Some(found)
 }
 
@@ -226,16 +231,37 @@ fn bytes_at(base: Base, offset: i64) -> *mut u8 {
     locate(base, offset).address().as_ptr()
 }
 
-fn set_memory(_: &mut Thread, _: ObjRef, base: Base, offset: i64, count: i64, value: i8) -> Option<()> {
-    // SAFETY: the caller of `Unsafe` answers for the range.
-    unsafe { bytes_at(base, offset).write_bytes(value as u8, count as usize) };
-    Some(())
+/// Calls `work` with the start and the length of each piece of `count` bytes, from the end if `backwards`, until one faults.
+/// Skipping an instruction takes a signal, and a long range past a file's end has millions.
+fn in_pieces(thread: &Thread, count: i64, backwards: bool, work: impl Fn(i64, usize)) -> Option<()> {
+    const PIECE: i64 = 1 << 20;
+    (0..count).step_by(PIECE as usize).try_for_each(|done| {
+        let length = PIECE.min(count - done);
+        thread.fallibly(|| work(if backwards { count - done - length } else { done }, length as usize))
+    })
 }
 
-fn copy_memory(_: &mut Thread, _: ObjRef, source: Base, from: i64, target: Base, to: i64, count: i64) -> Option<()> {
+fn set_memory(thread: &mut Thread, _: ObjRef, base: Base, offset: i64, count: i64, value: i8) -> Option<()> {
+    // SAFETY: the caller of `Unsafe` answers for the range.
+    in_pieces(thread, count, false, |at, length| unsafe {
+        bytes_at(base, offset + at).write_bytes(value as u8, length)
+    })
+}
+
+fn copy_memory(
+    thread: &mut Thread,
+    _: ObjRef,
+    source: Base,
+    from: i64,
+    target: Base,
+    to: i64,
+    count: i64,
+) -> Option<()> {
+    let (source, target) = (bytes_at(source, from), bytes_at(target, to));
+    let overtakes = target.addr().wrapping_sub(source.addr()) < count as usize;
     // SAFETY: the caller of `Unsafe` answers for the ranges.
-    unsafe { ptr::copy(bytes_at(source, from), bytes_at(target, to), count as usize) };
-    Some(())
+    let copy = |at, length| unsafe { ptr::copy(source.add(at as usize), target.add(at as usize), length) };
+    in_pieces(thread, count, overtakes, copy)
 }
 
 #[expect(clippy::too_many_arguments, reason = "they are the Java method's")]
@@ -252,6 +278,5 @@ fn copy_swap_memory(
     copy_memory(thread, this, source, from, target, to, count)?;
     // SAFETY: the caller of `Unsafe` answers for the range.
     let copy = unsafe { std::slice::from_raw_parts_mut(bytes_at(target, to), count as usize) };
-    copy.chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
-    Some(())
+    thread.fallibly(|| copy.chunks_exact_mut(size as usize).for_each(<[u8]>::reverse))
 }

@@ -1,6 +1,6 @@
 //! Where the boot loader finds class files: the JDK's image, the patches of its modules, and the appended class path.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,9 @@ use tenure_classfile::{Image, ImageError, Utf8};
 use zip::ZipArchive;
 
 use crate::VmOptions;
+
+/// A class file is read whole and outside the heap, and a small jar can hold a huge one. So reading stops just past this.
+pub(super) const LARGEST_CLASS: usize = 64 << 20;
 
 /// A folder or a jar. As on `java`, one that cannot be read is taken as empty.
 struct Root {
@@ -24,10 +27,11 @@ impl Root {
 
     fn read(&self, class: &Utf8) -> Option<(&Path, Vec<u8>)> {
         let (name, mut bytes) = (format!("{class}.class"), Vec::new());
+        let mut read = |file: &mut dyn Read| file.take(LARGEST_CLASS as u64 + 1).read_to_end(&mut bytes).ok();
         match &self.jar {
-            Some(jar) => _ = jar.lock().by_name(&name).ok()?.read_to_end(&mut bytes).ok()?,
-            None => bytes = fs::read(self.path.join(name)).ok()?,
-        }
+            Some(jar) => read(&mut jar.lock().by_name(&name).ok()?)?,
+            None => read(&mut File::open(self.path.join(name)).ok()?)?,
+        };
         Some((&self.path, bytes))
     }
 }

@@ -3,6 +3,7 @@
 use tenure_classfile::{FieldType, Utf8, is_class_name};
 
 use super::Definition;
+use super::boot_path::LARGEST_CLASS;
 use crate::{Class, Exception, Handle, Java, KnownClass, KnownField, KnownMethod, Loader, Primitive, Thread, vm};
 
 impl Thread {
@@ -73,6 +74,10 @@ impl Thread {
             file = declared.is_none().then(|| path.find_appended(name)).flatten();
         }
         let Some((root, bytes)) = file else { return Ok(None) };
+        if bytes.len() > LARGEST_CLASS {
+            let message = format!("{name} in {} is larger than {} MiB", root.display(), LARGEST_CLASS >> 20);
+            return Err(self.throw(Exception::ClassFormat, message));
+        }
         self.define_class(&Definition::new(loader, Some(name), &bytes, &root.to_string_lossy())).map(Some)
     }
 

@@ -1,5 +1,6 @@
 //! Java threads: their state, life cycle, frames, exceptions and monitors.
 
+mod access_faults;
 mod attributes;
 mod backtrace;
 mod calls;
@@ -50,6 +51,7 @@ pub struct Thread {
     /// When its frames were last counted at a stack overflow, and how many there were.
     overflow: Option<(std::time::Instant, usize)>,
     refilling_errors: bool,
+    faults: access_faults::AccessFaults,
     /// The frames of local references that JNI code has pushed.
     pub local_frames: LocalFrames,
     pub(crate) registers: Registers,
@@ -92,6 +94,7 @@ impl Thread {
             exceptions_under_way: 0,
             overflow: None,
             refilling_errors: false,
+            faults: Default::default(),
             local_frames: LocalFrames::default(),
             attention: Attention::default(),
         }

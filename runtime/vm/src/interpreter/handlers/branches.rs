@@ -143,6 +143,7 @@ fn goto<const BACKWARD: bool, const PROFILED: bool>(pc: Pc, frame: FramePointer,
 fn poll_and_branch(pc: Pc, frame: FramePointer, thread: &mut Thread) {
     slow_path(pc, frame, thread, |thread, _| {
         thread.mutator_mut().poll();
+        thread.check_faults()?;
         // Under `-XX:StressGC` every branch comes this way.
         let is_due = is_profiled() && pc.profile.taken().is_multiple_of(LOOP_PERIOD);
         if is_due { offer_loop(thread, pc, frame) } else { Ok(Position { pc: pc.branch_target(), frame }) }

@@ -99,6 +99,10 @@ pub fn check_entry(thread: &mut Thread, entry: Position, slots: u16) -> crate::J
         abandon_frame(thread, entry.frame);
         return Err(thread.throw_stack_overflow());
     }
+    if thread.has_faulted() {
+        abandon_frame(thread, entry.frame);
+        thread.check_faults()?;
+    }
     thread.mutator_mut().poll();
     Ok(entry)
 }

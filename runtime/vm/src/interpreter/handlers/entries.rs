@@ -123,6 +123,7 @@ pub fn check_large_frame(pc: Pc, frame: FramePointer, thread: &mut Thread) {
 
 fn call_native(pc: Pc, frame: FramePointer, thread: &mut Thread) {
     slow_path(pc, frame, thread, |thread, _| {
+        thread.check_faults()?;
         let method = frame.method();
         let function = match method.native.get() {
             Some(function) => function,
