@@ -127,6 +127,7 @@ impl Observer for Inspector {
         step::finish();
         remove_files();
         log::finish();
+        crash::yield_to_report();
     }
 
     fn natives(&self) -> NativeTable {

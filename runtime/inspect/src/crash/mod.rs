@@ -21,6 +21,9 @@ use self::signals::Fault;
 use crate::text::{Plain, expand};
 use crate::{identity, log, options, shell};
 
+/// The thread that crashed first, which writes the report and ends the process.
+static FIRST: OnceLock<Pid> = OnceLock::new();
+
 /// What has gone wrong.
 struct Crash {
     thread: Pid,
@@ -42,21 +45,24 @@ pub(crate) fn fatal(cause: &str) -> ! {
     report(None, || format!("fatal error: {cause}"))
 }
 
+/// Never returns if another thread has crashed, so that neither its report nor its exit code is lost.
+pub(crate) fn yield_to_report() {
+    while FIRST.get().is_some_and(|&first| first != gettid()) {
+        nix::unistd::pause();
+    }
+}
+
 /// The sections that are about the process as a whole.
 pub(crate) fn process_state() -> String {
     PROCESS.iter().map(|(title, section)| format!("{title}:\n{}\n", section())).collect()
 }
 
 fn report(fault: Option<Fault>, headline: impl FnOnce() -> String) -> ! {
-    static FIRST: OnceLock<Pid> = OnceLock::new();
     static CRASH: OnceLock<(Crash, Option<(File, PathBuf)>)> = OnceLock::new();
     /// Only the first thread uses it.
     static STEPS: AtomicUsize = AtomicUsize::new(0);
-    if *FIRST.get_or_init(gettid) != gettid() {
-        loop {
-            nix::unistd::pause();
-        }
-    }
+    FIRST.get_or_init(gettid);
+    yield_to_report();
     let is_nested = STEPS.fetch_max(1, Relaxed) != 0;
     if !is_nested {
         signals::start_watchdog();
