@@ -8,5 +8,6 @@ mod heap_dumps;
 mod logs;
 mod pages;
 mod steps;
-mod support;
+#[path = "../common/processes.rs"]
+pub mod support;
 mod tools;

@@ -1,4 +1,4 @@
-//! Starts the programs of `programs/`, and the tools that look at them.
+//! Starts the programs in the test suite's `programs/`, and the tools that look at them.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -10,15 +10,17 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+/// The executable under test.
 pub const TENURE: &str = env!("CARGO_BIN_EXE_tenure");
-pub const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/diagnostics");
+/// The test suite's folder.
+pub const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/", env!("CARGO_CRATE_NAME"));
 
 /// The JDK that the executable finds too.
 pub static JDK: LazyLock<tenure_jdk::Installation> = LazyLock::new(|| tenure_jdk::find_jdk(None).unwrap());
 
 /// The folder with the compiled programs.
 pub static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
-    let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("diagnostics");
+    let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join(env!("CARGO_CRATE_NAME"));
     let sources = fs::read_dir(Path::new(SOURCES).join("programs")).unwrap().map(|entry| entry.unwrap().path());
     let sources = sources.filter(|path| path.extension().is_some_and(|extension| extension == "java"));
     output_of(
@@ -111,32 +113,41 @@ fn send_signal(pid: u32, name: &str) {
 
 /// A run that has ended, in a folder of its own.
 pub struct Ended {
+    /// Its process id.
     pub pid: u32,
+    /// How it ended.
     pub status: std::process::ExitStatus,
+    /// What it printed.
     pub stdout: String,
+    /// What it printed on standard error.
     pub stderr: String,
+    /// Its working folder.
     pub folder: TempDir,
 }
 
 impl Ended {
+    /// Runs `tenure` with the words of `line`.
     pub fn run(line: &str) -> Self {
         Self::run_after("", line)
     }
 
+    /// The same, after the shell has run `prelude`.
     pub fn run_after(prelude: &str, line: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut command = command(folder.path(), prelude, line);
         let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (pid, _watchdog) = (child.id(), watchdog(&child));
         let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Self { pid, status: output.status, stdout, stderr, folder }
     }
 
+    /// A file in its folder.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
+    /// The text of such a file.
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
@@ -144,17 +155,21 @@ impl Ended {
 
 /// A program that has printed `ready`, and obeys the lines of its standard input.
 pub struct Running {
+    /// The process.
     pub child: Child,
     stdout: BufReader<ChildStdout>,
     _watchdog: Sender<()>,
+    /// Its working folder.
     pub folder: TempDir,
 }
 
 impl Running {
+    /// Starts `tenure` with the words of `line`.
     pub fn start(line: &str) -> Self {
         Self::start_after("", line)
     }
 
+    /// The same, after the shell has run `prelude`.
     pub fn start_after(prelude: &str, line: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut child =
@@ -165,6 +180,7 @@ impl Running {
         running
     }
 
+    /// Its process id.
     pub fn pid(&self) -> u32 {
         self.child.id()
     }
@@ -184,6 +200,12 @@ impl Running {
         self.read_until("ready")
     }
 
+    /// Reads the rest of what it prints, and waits for its end.
+    pub fn finish(&mut self) -> std::process::ExitStatus {
+        std::io::copy(&mut self.stdout, &mut std::io::sink()).and_then(|_| self.child.wait()).unwrap()
+    }
+
+    /// Sends it a signal, such as `TERM`.
     pub fn signal(&self, name: &str) {
         send_signal(self.pid(), name);
     }
@@ -208,10 +230,12 @@ impl Running {
         String::from_utf8(self.tool_command("jattach PID jcmd").arg(line).output().unwrap().stdout).unwrap()
     }
 
+    /// Where tools attach.
     pub fn socket(&self) -> PathBuf {
         format!("/tmp/.java_pid{}", self.pid()).into()
     }
 
+    /// Its file of counters.
     pub fn counters(&self) -> PathBuf {
         format!("/tmp/hsperfdata_{}/{}", output_of(Command::new("id").arg("-un")).trim(), self.pid()).into()
     }
