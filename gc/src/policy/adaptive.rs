@@ -1,4 +1,4 @@
-//! The adaptive policy: an eden that stays in cache while that is cheap, and no copying of what will survive anyway.
+//! The adaptive policy: an eden that stays in cache while that is cheap, and grows while that lets more objects die.
 
 use std::time::Duration;
 
@@ -25,11 +25,6 @@ const LARGEST_CACHED: Bytes = Bytes::mib(20);
 const UNCACHED_COST_PER_MIB: Duration = Duration::from_micros(8);
 /// When this percentage of the survivor space survives again, copying it further is wasted.
 const LONG_LIVED_PERCENT: usize = 80;
-/// If that much was at stake, this many collections promote straight from eden before the next measurement,
-const BYPASS_FROM: Bytes = Bytes::kib(256);
-const BYPASS_ROUNDS: u32 = 8;
-/// or fewer if the share of eden that survives falls to this part of what it was.
-const NEW_PHASE: f64 = 0.6;
 /// Where more than this share of eden survives,
 const MUCH_SURVIVES: f64 = 0.05;
 /// a young generation of this size grows only on a sign that those objects would have died in a larger one,
@@ -54,7 +49,7 @@ impl Survival {
         self.first_time.0 as f64 / self.allocated.0.max(1) as f64
     }
 
-    fn is_long_lived(self) -> bool {
+    pub(super) fn is_long_lived(self) -> bool {
         self.again * 100 > self.held * LONG_LIVED_PERCENT
     }
 }
@@ -66,9 +61,6 @@ pub(super) struct Adaptive {
     /// The share of the time that the last young pause took.
     last_share: f64,
     cheap_rounds: u32,
-    bypass_rounds: u32,
-    /// The share of eden that survived when those began.
-    bypass_rate: f64,
     /// The share of eden that survived before it last grew.
     smaller_rate: f64,
 }
@@ -105,23 +97,6 @@ impl Adaptive {
             (young / 2).max(CACHED_YOUNG.min(young))
         } else {
             young
-        }
-    }
-
-    /// Lowers the `classic` threshold when most of the survivor space has survived again.
-    pub(super) fn threshold(&mut self, classic: u8, survival: Survival) -> u8 {
-        let long_lived = self.bypass_rounds == 0 && survival.is_long_lived();
-        if long_lived && survival.again >= BYPASS_FROM {
-            (self.bypass_rounds, self.bypass_rate) = (BYPASS_ROUNDS, survival.rate());
-        } else if survival.rate() < self.bypass_rate * NEW_PHASE {
-            self.bypass_rounds = 0;
-        } else {
-            self.bypass_rounds = self.bypass_rounds.saturating_sub(1);
-        }
-        match (self.bypass_rounds, long_lived) {
-            (1.., _) => 0,
-            (0, true) => 1,
-            (0, false) => classic,
         }
     }
 }
@@ -185,16 +160,5 @@ mod tests {
         assert_eq!(sizes(500, [80, 60, 40, 20]), [20, 40, 80, 160]);
         assert_eq!(sizes(900, [80, 60, 40, 20]), [20, 40, 40, 40]);
         assert_eq!(sizes(500, [60, 59, 58, 57]), [20, 40, 40, 40]);
-    }
-
-    #[test]
-    fn survivors_are_bypassed_for_a_while_when_nearly_all_survive_again() {
-        let (mut policy, much, none) = (Adaptive::default(), Bytes::mib(1), Bytes::ZERO);
-        assert_eq!(policy.threshold(15, survival(30, much, much / 2)), 15);
-        assert_eq!(policy.threshold(15, survival(30, Bytes::kib(1), Bytes::kib(1))), 1);
-        assert_eq!(policy.threshold(15, survival(30, much, much)), 0);
-        assert_eq!([(); 8].map(|()| policy.threshold(15, survival(30, none, none))), [0, 0, 0, 0, 0, 0, 0, 15]);
-        assert_eq!(policy.threshold(15, survival(30, much, much)), 0);
-        assert_eq!([25, 10].map(|percent| policy.threshold(15, survival(percent, none, none))), [0, 15]);
     }
 }

@@ -143,8 +143,8 @@ impl Policy {
             total > desired_survivor_size
         });
         self.threshold = crowded_at.map_or(u8::MAX, |age| age as u8).min(settings.max_tenuring_threshold);
-        if settings.adaptive {
-            self.threshold = self.adaptive.threshold(self.threshold, survival);
+        if settings.adaptive && survival.is_long_lived() {
+            self.threshold = self.threshold.min(1);
         }
         Tenuring { threshold: self.threshold, ..tenuring }
     }
