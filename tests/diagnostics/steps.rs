@@ -137,6 +137,18 @@ fn a_method_is_recorded_alone_and_may_be_the_jdks() {
 }
 
 #[test]
+fn a_source_path_may_have_a_space_and_a_nested_class_a_dot() {
+    let folder = tempfile::Builder::new().prefix("a b").tempdir().unwrap();
+    let source = folder.path().join("Outer.java");
+    let inner = "static class Inner { static int seven = 7; }";
+    fs::write(&source, format!("class Outer {{ public static void main(String[] a) {{ Inner.seven++; }}\n{inner} }}"))
+        .unwrap();
+    let mut step = Command::new(env!("CARGO_BIN_EXE_tenure"));
+    step.args(["step", "--method", "Outer.Inner.<clinit>"]).arg(source).arg("an argument");
+    assert_has(&output_of(&mut step), &[inner]);
+}
+
+#[test]
 fn recording_stops_at_its_limit_and_the_program_goes_on() {
     let (run, recording) = record("--steps 25 Steps");
     assert_eq!((list(&recording["steps"]).len(), &*run.stdout), (25, RESULT));

@@ -104,11 +104,14 @@ fn is_users(class: &Class) -> bool {
 }
 
 impl Session {
-    /// Whether `--method` names `class`, with or without its package.
+    /// Whether `--method` names `class`, with or without its package. A dot may stand for the `$` of a nested class.
     fn names_class(&self, class: &Class) -> bool {
         let Some((wanted, _)) = &self.options.method else { return false };
         let name = class.to_string();
-        name.strip_suffix(wanted).is_some_and(|package| package.is_empty() || package.ends_with('.'))
+        let Some((package, rest)) = name.split_at_checked(name.len().saturating_sub(wanted.len())) else {
+            return false;
+        };
+        (package.is_empty() || package.ends_with('.')) && rest.replace('$', ".") == wanted.replace('$', ".")
     }
 
     fn names(&self, method: &Method) -> bool {

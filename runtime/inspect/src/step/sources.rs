@@ -42,9 +42,11 @@ impl Sources {
 
 fn find(named: &[PathBuf], path: &Path, name: &str) -> Option<Vec<String>> {
     let (command, class_path) = (property("sun.java.command"), property("java.class.path"));
-    // The launcher of source files has the file as its first argument.
-    let launched = command.split(' ').nth(1).filter(|_| command.starts_with("jdk.compiler/"));
-    let launched = launched.and_then(|file| Path::new(file).parent()).map(Path::to_owned);
+    // The launcher of source files has the file as its first argument, which may end at any of the spaces.
+    let arguments = command.strip_prefix("jdk.compiler/").and_then(|it| it.split_once(' ')).unwrap_or_default().1;
+    let ends = arguments.match_indices(' ').map(|(at, _)| at).chain([arguments.len()]);
+    let launched = ends.map(|end| Path::new(&arguments[..end])).filter(|file| file.is_file());
+    let launched = launched.filter_map(Path::parent).map(Path::to_owned);
     let folders = named.iter().cloned().chain(launched).chain(std::env::split_paths(&class_path));
     let candidates = folders.chain(USUAL_FOLDERS.map(PathBuf::from)).flat_map(|it| [it.join(path), it.join(name)]);
     let mut files =
