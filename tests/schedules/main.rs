@@ -8,11 +8,13 @@ mod common;
 
 use std::collections::HashSet;
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
-use common::{outcome, tenure};
+use common::{TENURE, outcome, tenure};
 use serde_json::Value;
 
 const JUNIT: &str = "junit4 hamcrest junit-jupiter-api junit-jupiter-engine junit-platform-commons junit-platform-console \
@@ -183,6 +185,47 @@ fn junit_runs_on_the_console() {
 }
 
 #[test]
+fn what_precedes_the_first_thread_has_the_streams_of_a_run_and_names_are_escaped() {
+    let line = format!("echo x | {TENURE} stress --patience 600 --from-first-thread -cp {} Endings late", *CLASSES);
+    let (code, story, _) = outcome(Command::new("sh").args(["-c", &line]));
+    assert!(code == 1 && story.contains("Its output:\n  read -1\n"), "{story}");
+    assert!(story.contains("in thread \"a\\u001b[31mb\"") && !story.contains('\x1b'), "{story}");
+}
+
+#[test]
+fn an_interruptible_cycle_is_no_deadlock_and_uptime_is_virtual() {
+    report(0, "--runs 1 Endings patient");
+}
+
+#[test]
+fn a_report_has_no_log_lines_and_no_idle_background_threads() {
+    let (_, stdout, stderr) = stress("--json -Xlog:gc --runs 1 Endings asleep");
+    let switches = serde_json::from_str::<Value>(&stdout).unwrap()["failure"]["switches"].take();
+    assert!(stderr.contains("[gc]"), "{stderr}");
+    assert!(switches.as_array().unwrap().len() == 1 && switches[0]["thread"] == "main", "{switches}");
+}
+
+#[test]
+fn a_signal_ends_the_subprocesses_of_a_run_too() {
+    let eventually = |condition: &dyn Fn() -> bool| {
+        let began = Instant::now();
+        while !condition() && began.elapsed() < Duration::from_secs(120) {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        condition()
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let arguments = ["stress", "--patience", "600", "-cp", &CLASSES, "Endings", "subprocess"];
+    let mut session = Command::new(TENURE).args(arguments).arg(file.path()).spawn().unwrap();
+    let id = || fs::read_to_string(&file).unwrap();
+    let has_started = eventually(&|| id().ends_with('\n'));
+    outcome(Command::new("sh").args(["-c", &format!("kill -TERM {}", session.id())]));
+    assert_eq!((session.wait().unwrap().signal(), has_started), (Some(15), true));
+    // One that has died has no command line, even before it is reaped.
+    assert!(eventually(&|| fs::read(format!("/proc/{}/cmdline", id().trim())).unwrap_or_default().is_empty()));
+}
+
+#[test]
 fn a_source_file_is_compiled_once_for_all_runs() {
     let source = sources("bugs").into_iter().find(|path| path.ends_with("WeakCache.java")).unwrap();
     assert_says(&failure(&format!("--runs 5000 {}", source.display()))["title"], "NullPointerException");
@@ -194,6 +237,8 @@ fn what_cannot_be_tested_ends_with_code_2_and_its_cause() {
         ("Missing", "Could not find or load main class Missing"),
         ("--free Missing", "Could not find or load main class Missing"),
         ("--from-first-thread Endings exit", "last words\nError: the program ended before it started a thread"),
+        ("--from-first-thread --patience 0.1 Endings spin", "had started no thread after 0.1 s"),
+        ("--from-first-thread Endings subprocess /dev/null", "started a subprocess before its first thread"),
         ("--runs 3", "need a main class"),
         ("--runs 0 LostUpdate", "invalid value '0' for '--runs <N>'"),
         ("--threads 3 LostUpdate", "unexpected argument '--threads'"),

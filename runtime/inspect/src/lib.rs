@@ -39,6 +39,7 @@ pub use self::explain::explain_hangs;
 pub use self::log::LegacyGcLog;
 pub use self::report::report_to;
 pub use self::step::{StepOptions, step_with, stepper};
+pub use self::text::Plain;
 pub use self::watch::watch_on;
 
 /// How this crate's own threads are started.

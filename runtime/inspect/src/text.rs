@@ -12,7 +12,7 @@ use jiff::{Timestamp, ZonedDateTime};
 
 /// Prints a name that a program chose so that it stays text: it cannot start a line, steer a terminal or reorder what
 /// follows. Such characters are spelt as Java escapes.
-pub(crate) struct Plain<T>(pub T);
+pub struct Plain<T>(pub T);
 
 impl<T: Display> Display for Plain<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

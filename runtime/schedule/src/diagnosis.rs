@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
+use tenure_inspect::Plain;
 use tenure_threads::ThreadState;
 use tenure_vm::{Detail, Frame, Handle, Java, KnownMethod, Snapshot, Thread, ThreadSnapshot};
 
@@ -83,8 +84,14 @@ pub(crate) fn snapshot(thread: &mut Thread) -> Snapshot {
 /// A deadlock that nothing can break, whatever the other threads do: a cycle of waits with no timeout, none of which
 /// an interrupt ends.
 pub(crate) fn lock_cycle(thread: &mut Thread) -> Option<Failure> {
+    let is_lock = |frame: &Frame| {
+        let class = frame.method.class();
+        frame.method.name() == "lock"
+            && class.loader().is_boot()
+            && class.name().starts_with("java/util/concurrent/locks/")
+    };
     let is_bound = |waiter: &ThreadSnapshot| match waiter.state {
-        ThreadState::Parked => waiter.frames.iter().take(6).any(|frame| frame.method.name() == "lock"),
+        ThreadState::Parked => waiter.frames.iter().take(6).any(is_lock),
         state => state == ThreadState::Blocked || waiter.awaited_class.is_some(),
     };
     let has_cycle = thread.scope(|thread| {
@@ -130,7 +137,7 @@ fn threads(thread: &mut Thread) -> String {
             ThreadState::Parked | ThreadState::TimedParked => "is parked",
             ThreadState::Sleeping => "sleeps",
         };
-        let _ = writeln!(text, "\"{}\" {state}", it.record.name(thread));
+        let _ = writeln!(text, "\"{}\" {state}", Plain(it.record.name(thread)));
         let frames = Vec::from_iter(it.frames.iter().filter(|frame| !frame.method.is_hidden()));
         // The last of the JDK's frames above the program's says what the program asked for.
         let first = frames.iter().position(|frame| is_of_program(frame)).unwrap_or(0).saturating_sub(1);

@@ -37,7 +37,7 @@ thread_local! {
 
 /// Runs the session, and returns in each run's process.
 pub(crate) fn prepare(plan: &'static Plan) -> u64 {
-    let (run, _) = session::conduct(plan);
+    let (run, _) = session::conduct(plan, String::new());
     let seed = run.seed;
     schedule::install(Box::leak(Box::new(Free { plan, run, begun: Once::new(), threads: AtomicUsize::new(1) })));
     seed

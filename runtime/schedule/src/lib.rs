@@ -17,6 +17,7 @@ mod schedule;
 mod session;
 mod stopwatch;
 mod strategy;
+mod streams;
 mod survey;
 
 use std::time::Duration;

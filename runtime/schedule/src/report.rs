@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tenure_inspect::Plain;
 
 use crate::Schedule;
 use crate::outcome::{Failure, Outcome, Scene};
@@ -62,7 +63,7 @@ fn count(number: impl TryInto<u64>, noun: &str) -> String {
 }
 
 fn indented<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
-    let clean = |line: &str| line.replace(|it: char| it.is_control() && it != '\t' && it != '\x1b', "");
+    let clean = |line: &str| Vec::from_iter(line.split('\t').map(|part| Plain(part).to_string())).join("\t");
     lines.into_iter().map(|line| format!("{}\n", format!("  {}", clean(line)).trim_end())).collect()
 }
 
@@ -106,7 +107,7 @@ impl Report {
             };
             return text + if self.threads == 1 { "The program started no thread.\n" } else { "" };
         };
-        let title = &finding.failure.title;
+        let title = Plain(&finding.failure.title);
         let _ = match self.replayed_output {
             Some(_) => writeln!(text, "FAILED: {title}."),
             None => writeln!(text, "FAILED in run {runs}, after {seconds:.1} s with seed {seed}: {title}."),
@@ -199,9 +200,10 @@ impl Finding {
         for Scene { number, forced, thread, event, at, inside, then } in story {
             text += if *number == expected { "" } else { "    ...\n" };
             expected = number + 1;
+            let (thread, then) = (Plain(thread), Plain(then));
             let _ = writeln!(text, "  {} \"{thread}\" {event}; {then}", if *forced { '*' } else { ' ' });
-            inside.iter().for_each(|frame| _ = writeln!(text, "        in {frame}"));
-            at.iter().for_each(|frame| _ = writeln!(text, "        at {frame}"));
+            inside.iter().for_each(|frame| _ = writeln!(text, "        in {}", Plain(frame)));
+            at.iter().for_each(|frame| _ = writeln!(text, "        at {}", Plain(frame)));
         }
         text
     }

@@ -70,6 +70,11 @@ pub trait Scheduler: Sync {
         None
     }
 
+    /// How long ago the VM booted by that clock.
+    fn uptime(&self) -> Option<Duration> {
+        None
+    }
+
     /// `exception` is ending the thread, whose handler has yet to see it.
     fn uncaught(&self, thread: &mut Thread, exception: Handle);
 

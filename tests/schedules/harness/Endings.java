@@ -1,3 +1,4 @@
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -5,6 +6,8 @@ import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** Ends in the way that its first argument names. */
 public class Endings {
@@ -52,7 +55,45 @@ public class Endings {
                 left.setDaemon(true);
                 left.start();
             }
+            case "subprocess" -> {
+                Process process = new ProcessBuilder("sleep", "600").start();
+                Files.writeString(Path.of(args[1]), process.pid() + "\n");
+                process.waitFor();
+            }
+            case "late" -> {
+                System.out.println("read " + System.in.read());
+                new Thread(() -> Integer.parseInt("x"), "a\033[31mb").start();
+            }
+            case "patient" -> {
+                long before = ManagementFactory.getRuntimeMXBean().getUptime();
+                Lock one = new ReentrantLock(), other = new ReentrantLock();
+                CountDownLatch both = new CountDownLatch(2);
+                Thread first = new Thread(() -> lock(one, other, both));
+                first.start();
+                new Thread(() -> lock(other, one, both)).start();
+                // So many waits bring a look for a cycle of locks.
+                for (int i = 0; i < 1100; i++) Thread.sleep(1000);
+                first.interrupt();
+                long after = ManagementFactory.getRuntimeMXBean().getUptime();
+                assert before < 10_000 && after - before >= 1_100_000 : before + " " + after;
+            }
+            case "asleep" -> {
+                for (int i = 0; i < 10; i++) Thread.sleep(100_000);
+                new CountDownLatch(1).await();
+            }
             default -> throw new IllegalArgumentException(args[0]);
+        }
+    }
+
+    /** Has the name of a wait that no interrupt ends, but is not one. */
+    static void lock(Lock first, Lock second, CountDownLatch both) {
+        first.lock();
+        try {
+            both.countDown();
+            both.await();
+            second.lockInterruptibly();
+        } catch (InterruptedException expected) {
+            first.unlock();
         }
     }
 

@@ -1,7 +1,9 @@
 //! The runtime and class-loading beans, the VM's options, and which optional features there are.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
+use tenure_vm::schedule::scheduler;
 use tenure_vm::{Exception, Handle, Java, KnownField, KnownMethod, NativeTable, Thread, natives, vm};
 
 use crate::natives::{nothing, processors, vm_arguments, wall_clock};
@@ -60,13 +62,18 @@ fn process_id(_: &mut Thread) -> Java<i32> {
     Ok(std::process::id() as i32)
 }
 
+/// By the clock that the program sees.
+fn time_since_boot() -> Duration {
+    scheduler().and_then(|scheduler| scheduler.uptime()).unwrap_or_else(boot::uptime)
+}
+
 fn start_time(_: &mut Thread) -> Java<i64> {
-    static MILLIS: LazyLock<i64> = LazyLock::new(|| wall_clock().saturating_sub(boot::uptime()).as_millis() as i64);
+    static MILLIS: LazyLock<i64> = LazyLock::new(|| wall_clock().saturating_sub(time_since_boot()).as_millis() as i64);
     Ok(*MILLIS)
 }
 
 fn uptime(_: &mut Thread) -> Java<i64> {
-    Ok(boot::uptime().as_millis() as i64)
+    Ok(time_since_boot().as_millis() as i64)
 }
 
 fn loaded_classes(_: &mut Thread) -> Java<i64> {

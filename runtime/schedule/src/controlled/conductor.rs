@@ -8,9 +8,9 @@ use std::time::Duration;
 use tenure_threads::turns::{Policy, Seats, Standing};
 use tenure_vm::schedule::{Condition, Event, Point};
 
-use super::clock::{Clock, IDLING, STEP};
+use super::clock::{Clock, IDLING};
 use super::journal::Journal;
-use crate::outcome::{Failure, Outcome, Scene};
+use crate::outcome::{Failure, Kind, Outcome, Scene};
 use crate::schedule::{Act, Move};
 use crate::strategy::{Moment, Strategy};
 use crate::survey::Surveyor;
@@ -84,6 +84,14 @@ pub(super) struct Order {
     pub jump: Duration,
 }
 
+/// A switch to one of the JDK's background threads. It is told only if that thread comes to the program's code or to a
+/// forced move. Otherwise the story goes straight on to the thread after it.
+struct Detour {
+    scene: Scene,
+    from: usize,
+    jump: Duration,
+}
+
 pub(super) struct Conductor {
     pub members: Vec<Member>,
     pub clock: Clock,
@@ -103,6 +111,7 @@ pub(super) struct Conductor {
     strategy: Option<Strategy>,
     surveyor: Surveyor,
     journal: Journal,
+    detour: Option<Detour>,
     current: usize,
     slice: u32,
     spin: Spin,
@@ -128,6 +137,7 @@ impl Conductor {
             strategy: None,
             surveyor: Surveyor::new(),
             journal: Journal::default(),
+            detour: None,
             current: 0,
             slice: 0,
             spin: Spin::default(),
@@ -150,6 +160,7 @@ impl Conductor {
     }
 
     pub fn follow(&mut self, strategy: Option<Strategy>) {
+        self.tell_detour();
         (self.strategy, self.slice) = (strategy, 0);
     }
 
@@ -168,10 +179,12 @@ impl Conductor {
 
     pub fn outcome(&self, failure: Option<Failure>) -> Outcome {
         let failed = failure.is_some();
+        // A timeout is not shrunk, so it has many moves that do not matter.
+        let with_asides = failure.as_ref().is_some_and(|failure| failure.kind != Kind::Timeout);
         Outcome {
             failure,
             moves: if failed { self.journal.moves.clone() } else { Vec::new() },
-            story: if failed { self.journal.story() } else { Vec::new() },
+            story: if failed { self.journal.story(with_asides) } else { Vec::new() },
             fingerprint: self.journal.fingerprint,
             threads: self.members.iter().filter(|member| !member.is_background).count(),
             met_outside_world: self.met_outside_world,
@@ -184,7 +197,10 @@ impl Conductor {
     pub fn step(&mut self, seats: &mut Seats, thread: usize, point: Point) -> Option<Order> {
         let steps = if point.event == Event::Tick { STEPS_PER_TICK } else { 1 };
         (self.current, self.progress, self.slice) = (thread, self.progress + 1, self.slice + steps);
-        self.clock.now += STEP * steps;
+        self.clock.take_steps(steps);
+        if self.detour.is_some() && point.site.is_in_program() {
+            self.tell_detour();
+        }
         let is_spinning = self.spin.is_spinning(point);
         if is_spinning {
             self.idle_spins += 1;
@@ -196,6 +212,9 @@ impl Conductor {
         }
         self.rouse(seats);
         if is_spinning || self.slice >= SLICE {
+            if self.slice >= SLICE {
+                self.clock.end_slice();
+            }
             self.slice %= SLICE;
             seats.readmit();
             let event = if is_spinning { "spins" } else { "has run for long" };
@@ -221,22 +240,46 @@ impl Conductor {
         if self.strategy.is_none() {
             return;
         }
+        if order.forced {
+            self.tell_detour();
+        }
+        let (scene, from, jump) = match self.detour.take() {
+            Some(Detour { scene, from, jump }) => (scene, from, jump + order.jump),
+            None => (self.named(scene), self.current, order.jump),
+        };
         let then = match order.act {
-            Act::Run(next) if order.jump.is_zero() => format!("\"{}\" runs", self.members[next].name),
-            Act::Run(next) => format!("{:.1?} pass, and \"{}\" runs", order.jump, self.members[next].name),
+            Act::Run(next) if jump.is_zero() => format!("\"{}\" runs", self.members[next].name),
+            Act::Run(next) => format!("{jump:.1?} pass, and \"{}\" runs", self.members[next].name),
             Act::CollectYoung => "a young collection runs".into(),
             Act::CollectAll => "a full collection runs, and clears soft references".into(),
         };
-        self.tell(Scene { forced: order.forced, then, ..scene });
+        let scene = Scene { forced: order.forced, then, ..scene };
+        match order.act {
+            Act::Run(next) if !order.forced && next == from => {}
+            Act::Run(next) if !order.forced && self.members[next].is_background => {
+                self.detour = Some(Detour { scene, from, jump });
+            }
+            act => {
+                let to_background = matches!(act, Act::Run(next) if self.members[next].is_background);
+                let is_aside = to_background || self.members[from].is_background && scene.at.is_none();
+                self.journal.tell(scene, is_aside);
+            }
+        }
     }
 
-    /// Writes down a scene of the current thread, which has its latest name if the thread itself made it.
-    fn tell(&mut self, scene: Scene) {
+    fn tell_detour(&mut self) {
+        if let Some(detour) = self.detour.take() {
+            self.journal.tell(detour.scene, true);
+        }
+    }
+
+    /// Makes `scene` one of the current thread, which has its latest name if the thread itself made it.
+    fn named(&mut self, scene: Scene) -> Scene {
         let name = &mut self.members[self.current].name;
         if !scene.thread.is_empty() {
             name.clone_from(&scene.thread);
         }
-        self.journal.tell(Scene { thread: name.clone(), ..scene });
+        Scene { thread: name.clone(), ..scene }
     }
 
     /// Makes ready the threads whose time has come, or whose condition holds.
@@ -305,7 +348,9 @@ impl Policy for Conductor {
         while seats.ready().is_empty() {
             let Some((wait, _)) = self.clock.next() else {
                 let last = self.members[self.current].parting.take().filter(|_| self.strategy.is_some());
-                last.into_iter().for_each(|scene| self.tell(Scene { then: "no thread can run".into(), ..scene }));
+                if let Some(scene) = self.detour.take().map(|it| it.scene).or_else(|| last.map(|it| self.named(it))) {
+                    self.journal.tell(Scene { then: "no thread can run".into(), ..scene }, false);
+                }
                 self.raise(Alarm::Stuck);
                 return None;
             };

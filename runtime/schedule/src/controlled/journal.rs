@@ -34,8 +34,8 @@ pub(super) struct Journal {
     pub moves: Vec<Move>,
     pub fingerprint: u64,
     scenes: u64,
-    /// The last scenes that were not forced, and the last that were.
-    last: [VecDeque<Scene>; 2],
+    /// The last scenes that were not forced, and the last that were: the program's own, and then the asides.
+    last: [[VecDeque<Scene>; 2]; 2],
 }
 
 impl Journal {
@@ -45,17 +45,19 @@ impl Journal {
         self.moves.extend(forced.then_some(made));
     }
 
-    pub fn tell(&mut self, scene: Scene) {
+    /// An aside is a switch to or from one of the JDK's background threads.
+    pub fn tell(&mut self, scene: Scene, is_aside: bool) {
         self.scenes += 1;
         let kind = usize::from(scene.forced);
-        if self.last[kind].len() == KEPT[kind] {
-            self.last[kind].pop_front();
+        let last = &mut self.last[usize::from(is_aside)][kind];
+        if last.len() == KEPT[kind] {
+            last.pop_front();
         }
-        self.last[kind].push_back(Scene { number: self.scenes, ..scene });
+        last.push_back(Scene { number: self.scenes, ..scene });
     }
 
-    pub fn story(&self) -> Vec<Scene> {
-        let mut story = Vec::from_iter(self.last.iter().flatten().cloned());
+    pub fn story(&self, with_asides: bool) -> Vec<Scene> {
+        let mut story = Vec::from_iter(self.last[..=usize::from(with_asides)].iter().flatten().flatten().cloned());
         story.sort_by_key(|scene| scene.number);
         story
     }

@@ -32,6 +32,7 @@ use self::prelude::Prelude;
 use crate::outcome::Failure;
 use crate::schedule::Act;
 use crate::session::{self, Run};
+use crate::streams::{self, Saved};
 use crate::{Plan, diagnosis, give_up, kernel};
 
 /// The seat of the main thread.
@@ -55,6 +56,8 @@ struct Controlled {
     turns: Turns<Conductor>,
     /// The threads that are started in each run, until the session begins.
     held_back: Mutex<Option<Vec<(ThreadOptions, Body)>>>,
+    /// Standard output is for the report, so what the VM logs until the session begins goes to standard error.
+    stdout: Mutex<Option<Saved>>,
     /// It is there while the program runs ahead of the session.
     prelude: Mutex<Option<Prelude>>,
     /// It is set in a run's own process.
@@ -68,6 +71,7 @@ pub(crate) fn prepare(plan: &'static Plan) {
         plan,
         turns: Turns::new(Conductor::new(plan.stall)),
         held_back: Mutex::new(Some(Vec::new())),
+        stdout: Mutex::new(Some(streams::reserve_stdout().unwrap_or_else(|cause| give_up(cause)))),
         prelude: Mutex::new(None),
         run: OnceLock::new(),
         origin: Instant::now(),
@@ -128,9 +132,10 @@ impl Controlled {
         warm_up::warm_up(thread);
         // What the launch has allocated, which varies with the environment, then moves no later collection.
         thread.collect(Cause::Stress);
-        self.prelude.lock().take().map(Prelude::end);
+        let printed = self.prelude.lock().take().map(Prelude::end).unwrap_or_default();
+        drop(self.stdout.lock().take());
         let held_back = self.held_back.lock().take().unwrap_or_default();
-        let (run, strategy) = session::conduct(self.plan);
+        let (run, strategy) = session::conduct(self.plan, printed);
 
         let seed = self.run.get_or_init(|| run).seed;
         self.seed_hashes(thread, MAIN);
@@ -155,10 +160,17 @@ impl Controlled {
     /// Ends the process if the program is ending before the session has begun.
     fn require_run(&self) {
         if self.run.get().is_none() {
-            let Some(prelude) = self.prelude.lock().take() else { session::never_started() };
-            tenure_jdk::complain(prelude.end());
-            give_up("the program ended before it started a thread, so --from-first-thread had nothing to test");
+            if self.prelude.lock().is_none() {
+                session::never_started();
+            }
+            self.abandon("the program ended before it started a thread, so --from-first-thread had nothing to test");
         }
+    }
+
+    /// Ends the process before the session has begun, with what the program has printed.
+    fn abandon(&self, cause: &str) -> ! {
+        tenure_jdk::complain(self.prelude.lock().take().map(Prelude::end).unwrap_or_default());
+        give_up(cause)
     }
 
     /// Step 4.
@@ -185,7 +197,8 @@ impl Scheduler for Controlled {
         match self.run.get() {
             Some(_) => {}
             None if self.plan.from_first_thread => {
-                self.prelude.lock().get_or_insert_with(|| Prelude::begin().unwrap_or_else(|cause| give_up(cause)));
+                let begin = || Prelude::begin(self.plan.patience).unwrap_or_else(|cause| give_up(cause));
+                self.prelude.lock().get_or_insert_with(begin);
             }
             None => self.begin(thread),
         }
@@ -199,6 +212,13 @@ impl Scheduler for Controlled {
         body: Body,
     ) -> Result<(), SpawnError> {
         let is_background = record.object(parent).is_some_and(|object| diagnosis::is_background(parent, object));
+        // The JDK starts a thread to wait for each subprocess, so none goes unnoticed.
+        if self.prelude.lock().as_ref().is_some_and(Prelude::kill_subprocesses) {
+            self.abandon(
+                "the program started a subprocess before its first thread, and no run could wait for that process. \
+                 Leave out --from-first-thread",
+            );
+        }
         if !is_background && self.prelude.lock().is_some() {
             self.begin(parent);
         }
@@ -315,6 +335,10 @@ impl Scheduler for Controlled {
         Some(clock.now)
     }
 
+    fn uptime(&self) -> Option<Duration> {
+        Some(self.clock()? - self.turns.look().policy.clock.booted)
+    }
+
     fn uncaught(&self, thread: &mut Thread, exception: Handle) {
         if self.run.get().is_none() || !diagnosis::is_failure(thread, exception) {
             return;
@@ -354,8 +378,8 @@ impl Pacer for Sleeper {
         let (mut turn, deadline) = (scheduler.turn_to_give(seat), deadline.map(|it| it - scheduler.origin));
         if scheduler.run.get().is_none() {
             let Some(deadline) = deadline else {
-                drop((turn, scheduler.prelude.lock().take().map(Prelude::end)));
-                give_up("the main thread waits for ever before the runs have begun");
+                drop(turn);
+                scheduler.abandon("the main thread waits for ever before the runs have begun");
             };
             turn.policy.clock.now = turn.policy.clock.now.max(deadline);
             return false;

@@ -1,37 +1,60 @@
-//! The part of a program that runs once, ahead of the session. What it prints must not mix with the report.
+//! The part of a program that runs once, ahead of the session. It has the streams and the patience of a run.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
-const STREAMS: [i32; 2] = [libc::STDOUT_FILENO, libc::STDERR_FILENO];
+use crate::stopwatch::Stopwatch;
+use crate::streams::{Capture, Saved, TRIM_EVERY};
+use crate::{give_up, kernel};
 
 pub(super) struct Prelude {
-    output: File,
-    originals: [OwnedFd; 2],
-}
-
-fn redirect(targets: [&dyn AsRawFd; 2]) {
-    for (target, stream) in targets.into_iter().zip(STREAMS) {
-        // SAFETY: the target is open, and a standard stream is replaced, not closed.
-        unsafe { libc::dup2(target.as_raw_fd(), stream) };
-    }
+    capture: Arc<Capture>,
+    /// Dropping it ends the `keeper`.
+    goes_on: Sender<()>,
+    /// The thread that trims the output and keeps the deadline. It gives the streams back as it ends.
+    keeper: JoinHandle<()>,
+    /// The children that the process had before the program began, such as a shell's `>(tee log)`.
+    inherited: Vec<i32>,
 }
 
 impl Prelude {
-    /// Sends standard output and standard error to a file.
-    pub fn begin() -> io::Result<Self> {
-        let originals = [io::stdout().as_fd().try_clone_to_owned()?, io::stderr().as_fd().try_clone_to_owned()?];
-        let output = tempfile::tempfile()?;
-        redirect([&output, &output]);
-        Ok(Self { output, originals })
+    pub fn begin(patience: Duration) -> io::Result<Self> {
+        let (input, output, errors) = (Saved::of(io::stdin())?, Saved::of(io::stdout())?, Saved::of(io::stderr())?);
+        let (capture, (goes_on, ended)) = (Arc::new(Capture::new()?), mpsc::channel());
+        capture.install();
+        let kept = Arc::clone(&capture);
+        let keeper = std::thread::Builder::new().spawn(move || {
+            let (_streams, mut stopwatch) = ([input, output], Stopwatch::start());
+            while ended.recv_timeout(TRIM_EVERY) == Err(RecvTimeoutError::Timeout) {
+                kept.trim();
+                if stopwatch.read() > patience {
+                    drop(errors);
+                    tenure_jdk::complain(kept.tail().unwrap_or_default());
+                    give_up(format_args!(
+                        "the program had started no thread after {} s, so --from-first-thread had nothing to test. \
+                         If it only needs longer, raise --patience",
+                        patience.as_secs_f64()
+                    ));
+                }
+            }
+        })?;
+        Ok(Self { capture, goes_on, keeper, inherited: kernel::descendants(&[]) })
     }
 
-    /// Gives the two streams back, and returns what was printed.
-    pub fn end(mut self) -> String {
-        redirect([&self.originals[0], &self.originals[1]]);
-        let mut bytes = Vec::new();
-        let _ = self.output.rewind().and_then(|()| self.output.read_to_end(&mut bytes));
-        String::from_utf8_lossy(&bytes).into_owned()
+    /// Kills the processes that the program has started, and says whether there were any.
+    pub fn kill_subprocesses(&self) -> bool {
+        let started = kernel::descendants(&self.inherited);
+        started.iter().for_each(|&id| kernel::kill(id));
+        !started.is_empty()
+    }
+
+    /// Gives the streams back, and returns the end of what was printed.
+    pub fn end(self) -> String {
+        drop(self.goes_on);
+        let _ = self.keeper.join();
+        self.capture.tail().unwrap_or_default()
     }
 }

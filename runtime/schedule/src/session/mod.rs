@@ -3,6 +3,7 @@
 //! Every function here that makes a run returns twice. In the run's own process it *breaks*, all the way out to the
 //! caller of [`conduct`], which then lets the program start.
 
+mod interruption;
 mod process;
 mod shrink;
 
@@ -18,7 +19,7 @@ use crate::report::{Finding, Progress, Replay, Report};
 use crate::schedule::Move;
 use crate::strategy::Strategy;
 use crate::survey::Survey;
-use crate::{Plan, Schedule, give_up};
+use crate::{Plan, Schedule, give_up, streams};
 
 /// Shrinking stops after this many runs, or half of the patience.
 const SHRINK_RUNS: u32 = 400;
@@ -33,9 +34,12 @@ const CHECKS: u32 = 3;
 type Forks<T> = ControlFlow<(Run, Strategy), T>;
 
 /// Makes the runs of `plan`, gives the verdict and ends the process. It returns only in a run's own process.
-pub(crate) fn conduct(plan: &'static Plan) -> (Run, Strategy) {
+///
+/// `prelude` is what the program has printed so far.
+pub(crate) fn conduct(plan: &'static Plan, prelude: String) -> (Run, Strategy) {
     let mut session = Session {
         plan,
+        prelude,
         began: Instant::now(),
         seeds: Rng::with_seed(plan.seed),
         survey: Survey::default(),
@@ -51,6 +55,7 @@ pub(crate) fn conduct(plan: &'static Plan) -> (Run, Strategy) {
 
 struct Session {
     plan: &'static Plan,
+    prelude: String,
     began: Instant,
     seeds: Rng,
     survey: Survey,
@@ -118,7 +123,7 @@ impl Session {
             Some(case) => Some(self.examine(case)?),
             None => None,
         };
-        let replayed_output = plan.replay.is_some().then_some(output);
+        let replayed_output = plan.replay.is_some().then(|| streams::joined(&self.prelude, &output));
         Continue(Report { seed: plan.seed, runs: self.runs, distinct, threads, elapsed, finding, replayed_output })
     }
 
@@ -141,7 +146,8 @@ impl Session {
             case = self.simplify(case)?;
             self.check(&case)?
         };
-        let Case { seed, failure, outcome } = case;
+        let Case { seed, failure, mut outcome } = case;
+        outcome.output = streams::joined(&self.prelude, &outcome.output);
         let has_schedule = !self.plan.free && outcome.threads > 0;
         let schedule =
             self.plan.replay.clone().or_else(|| has_schedule.then(|| Schedule { seed, moves: outcome.moves.clone() }));

@@ -1,7 +1,6 @@
 //! A process for each run.
 
-use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
@@ -10,13 +9,12 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::diagnosis;
+use super::interruption::Interruption;
 use crate::outcome::{Failure, Kind, Outcome};
 use crate::stopwatch::Stopwatch;
+use crate::streams::{Capture, TRIM_EVERY};
+use crate::{diagnosis, kernel};
 
-/// How much of the end of a run's output is kept.
-const OUTPUT_KEPT: u64 = 1 << 20;
-const TICK_MILLIS: i32 = 100;
 /// A run reports its own timeout. One that cannot even do that is killed this much later.
 const GRACE: Duration = Duration::from_secs(10);
 
@@ -66,9 +64,9 @@ impl FilePositions {
 ///
 /// No other thread may hold a lock, since the new process has only the caller.
 pub(super) fn fork(seed: u64, patience: Duration, mut tick: impl FnMut()) -> io::Result<ControlFlow<Run, Outcome>> {
-    let ((reader, writer), mut output, nothing) = (io::pipe()?, tempfile::tempfile()?, File::open("/dev/null")?);
+    let ((reader, writer), capture, interruption) = (io::pipe()?, Capture::new()?, Interruption::catch());
     let session = std::process::id() as i32;
-    // SAFETY: the rule above. The descriptors are open, and the standard ones are replaced, not closed.
+    // SAFETY: the rule above.
     let child = unsafe {
         let child = libc::fork();
         if child == 0 {
@@ -78,9 +76,7 @@ pub(super) fn fork(seed: u64, patience: Duration, mut tick: impl FnMut()) -> io:
             if libc::getppid() != session {
                 libc::_exit(1);
             }
-            libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO);
-            libc::dup2(output.as_raw_fd(), libc::STDOUT_FILENO);
-            libc::dup2(output.as_raw_fd(), libc::STDERR_FILENO);
+            capture.install();
             return Ok(Break(Run { seed, report: Mutex::new(writer) }));
         }
         child
@@ -89,16 +85,17 @@ pub(super) fn fork(seed: u64, patience: Duration, mut tick: impl FnMut()) -> io:
         return Err(io::Error::last_os_error());
     }
     drop(writer);
-    let report = receive(reader, patience.saturating_add(GRACE), &mut tick);
-    let status = reap(child, !matches!(report, Ok(Some(_))));
+    interruption.kills(child);
+    let report = receive(reader, patience.saturating_add(GRACE), &mut || {
+        capture.trim();
+        tick();
+    });
+    let status = reap(child, !matches!(report, Ok(Some(_))), interruption);
     let mut outcome = match report? {
         Some(bytes) => serde_json::from_slice(&bytes).unwrap_or_else(|_| failed(sudden_end(status))),
         None => failed(Some(diagnosis::overdue(patience))),
     };
-    let (length, mut tail) = (output.seek(SeekFrom::End(0))?, Vec::new());
-    output.seek(SeekFrom::Start(length.saturating_sub(OUTPUT_KEPT)))?;
-    output.take(OUTPUT_KEPT).read_to_end(&mut tail)?;
-    outcome.output = String::from_utf8_lossy(&tail).into_owned();
+    outcome.output = capture.tail()?;
     Ok(Continue(outcome))
 }
 
@@ -121,7 +118,7 @@ fn receive(mut reader: PipeReader, limit: Duration, tick: &mut impl FnMut()) -> 
         tick();
         let mut wanted = libc::pollfd { fd: reader.as_raw_fd(), events: libc::POLLIN, revents: 0 };
         // SAFETY: it is given one valid entry.
-        if unsafe { libc::poll(&mut wanted, 1, TICK_MILLIS) } > 0 {
+        if unsafe { libc::poll(&mut wanted, 1, TRIM_EVERY.as_millis() as i32) } > 0 {
             match reader.read(&mut buffer)? {
                 0 => return Ok(Some(bytes)),
                 count => bytes.extend_from_slice(&buffer[..count]),
@@ -133,15 +130,16 @@ fn receive(mut reader: PipeReader, limit: Duration, tick: &mut impl FnMut()) -> 
 }
 
 /// Waits for the run to end, or with `kill` ends it, and kills what it leaves behind.
-fn reap(child: i32, kill: bool) -> ExitStatus {
+fn reap(child: i32, kill: bool, interruption: Interruption) -> ExitStatus {
     let mut status = 0;
     // SAFETY: the pointers are valid. The run is not reaped until its group has been signalled, so the id is still its own.
     unsafe {
         if kill {
-            libc::kill(child, libc::SIGKILL);
+            kernel::kill(child);
         }
         libc::waitid(libc::P_PID, child as libc::id_t, &mut std::mem::zeroed(), libc::WEXITED | libc::WNOWAIT);
-        libc::kill(-child, libc::SIGKILL);
+        kernel::kill(-child);
+        drop(interruption);
         libc::waitpid(child, &mut status, 0);
     }
     ExitStatus::from_raw(status)
