@@ -1,3 +1,4 @@
+// flags: -Xbatch
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
@@ -55,7 +56,7 @@ public class HotLibraryCalls {
             System.out.printf("%.9f %.9f %.9f %.9f %.9f%n", Math.sin(x), Math.cos(x), Math.tan(x), Math.exp(x), Math.log(x));
         }
 
-        // The referent is dead at the allocation, which is where each collection happens.
+        // In compiled code the referent is dead at the allocation, which is where each collection happens.
         WeakReference<int[]> weak = new WeakReference<>(new int[1]);
         long rounds = 0;
         for (int[] referent; rounds < 100_000_000 && (referent = weak.get()) != null; ) {
