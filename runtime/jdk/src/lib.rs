@@ -14,6 +14,7 @@ mod natives;
 mod observer;
 mod options;
 mod process;
+mod regions;
 mod release;
 mod settings;
 mod signals;

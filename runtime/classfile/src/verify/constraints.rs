@@ -94,9 +94,9 @@ fn check_call<H: Hierarchy>(
         );
     } else if kind == InvokeKind::Special {
         types.budget.spend((class.interfaces.len() + 2) * (1 + callee.class_name.len() / 16))?;
-        let mut nearest = [class.name].into_iter().chain(class.super_name).chain(class.interfaces.iter().copied());
-        if !nearest.any(|name| name == callee.class_name) {
-            let owner = types.constant(callee.class_index);
+        let mut nearest = class.super_name.into_iter().chain(class.interfaces.iter().copied());
+        let owner = types.constant(callee.class_index);
+        if owner != types.current && !nearest.any(|name| name == callee.class_name) {
             ensure!(
                 types.is_assignable(types.current, owner)?,
                 "Bad invokespecial instruction: current class isn't assignable to reference class."

@@ -25,6 +25,8 @@ pub struct ClassView<'a> {
     pub pool: ConstantPool<'a>,
     /// The name by which its own constants refer to it.
     pub name: &'a Utf8,
+    /// For a hidden class, the one constant that refers to it. Anywhere else its name means another class.
+    pub hidden_constant: Option<u16>,
     /// Its superclass's name.
     pub super_name: Option<&'a Utf8>,
     /// Its direct superinterfaces' names.
@@ -38,7 +40,7 @@ pub struct ClassView<'a> {
 impl<'a> From<&'a ClassFile<'a>> for ClassView<'a> {
     fn from(class: &'a ClassFile<'a>) -> Self {
         let ClassFile { name, super_name, interfaces, fields, methods, .. } = class;
-        Self { pool: class.pool(), name, super_name: *super_name, interfaces, fields, methods }
+        Self { pool: class.pool(), name, hidden_constant: None, super_name: *super_name, interfaces, fields, methods }
     }
 }
 

@@ -104,7 +104,7 @@ impl<'t, 'a, H: Hierarchy> Rules<'t, 'a, H> {
         self.expect_declared(value, FieldType::new(field.descriptor))?;
         // A constructor may set its class's own fields before it calls another.
         let class = self.types.class;
-        if object == Type::UninitializedThis && field.class_name == class.name {
+        if object == Type::UninitializedThis && self.types.constant(field.class_index) == self.types.current {
             self.types.budget.spend(class.fields.len() * (1 + (field.name.len() + field.descriptor.len()) / 16))?;
             if class.fields.iter().any(|own| own.name == field.name && own.descriptor == field.descriptor) {
                 return Ok(());

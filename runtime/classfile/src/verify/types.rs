@@ -39,6 +39,10 @@ impl Name {
         PRIMITIVES.get(self.0 as usize).map(|row| row.0)
     }
 
+    fn at(place: usize) -> Self {
+        Self(Self::OBJECT.0 + place as u32)
+    }
+
     fn place(self) -> usize {
         self.0 as usize - PRIMITIVES.len()
     }
@@ -59,7 +63,7 @@ pub(super) struct Types<'a, H: Hierarchy> {
     pub hierarchy: &'a mut H,
     /// The type of the class being verified.
     pub current: Type,
-    /// A common superclass has an entry apart from its name's, since that name may mean another class to this loader.
+    /// A common superclass or a hidden class has an entry apart from its name's, which may mean another class here.
     classes: Vec<Class<'a, H::Class>>,
     names: HashMap<&'a Utf8, Name>,
     constants: Vec<Option<Type>>,
@@ -72,17 +76,29 @@ impl<'a, H: Hierarchy> Types<'a, H> {
         let (classes, names, constants) = (Vec::new(), HashMap::with_capacity(32), vec![None; class.pool.len()]);
         let mut types = Self { class, budget, hierarchy, current: OBJECT, classes, names, constants };
         types.name(Utf8::new(b"java/lang/Object"));
-        let current = types.name(class.name);
-        types.classes[current.place()] = Class::Loaded(types.hierarchy.current());
-        types.current = Type::Object(current, 0);
+        let loaded = types.hierarchy.current();
+        if let Some(index) = class.hidden_constant {
+            types.current = Type::Object(types.add_nameless(loaded), 0);
+            types.constants[usize::from(index)] = Some(types.current);
+        } else {
+            let name = types.name(class.name);
+            types.classes[name.place()] = Class::Loaded(loaded);
+            types.current = Type::Object(name, 0);
+        }
         types
+    }
+
+    /// Adds an entry that no name leads to.
+    fn add_nameless(&mut self, class: H::Class) -> Name {
+        self.classes.push(Class::Loaded(class));
+        Name::at(self.classes.len() - 1)
     }
 
     fn name(&mut self, name: &'a Utf8) -> Name {
         self.budget.owe(name.len());
         *self.names.entry(name).or_insert_with(|| {
             self.classes.push(Class::Unloaded(name));
-            Name(Name::OBJECT.0 + self.classes.len() as u32 - 1)
+            Name::at(self.classes.len() - 1)
         })
     }
 
@@ -201,11 +217,7 @@ impl<'a, H: Hierarchy> Types<'a, H> {
                 self.budget.owe(self.classes.len());
                 let known =
                     self.classes.iter().position(|class| matches!(*class, Class::Loaded(known) if known == common));
-                let place = known.unwrap_or_else(|| {
-                    self.classes.push(Class::Loaded(common));
-                    self.classes.len() - 1
-                });
-                Name(Name::OBJECT.0 + place as u32)
+                known.map_or_else(|| self.add_nameless(common), Name::at)
             }
         })
     }

@@ -5,11 +5,10 @@ use std::slice;
 
 use tenure_classfile::Utf8;
 use tenure_vm::known::STRING;
-use tenure_vm::{
-    Class, Definition, Exception, Handle, HiddenOptions, Java, KnownField, Loader, NativeTable, Thread, natives, vm,
-};
+use tenure_vm::{Class, Definition, Exception, Handle, HiddenOptions, Java, Loader, NativeTable, Thread, natives, vm};
 
 use super::{internal_name, nothing};
+use crate::regions::{BUFFER_ADDRESS, BUFFER_CAPACITY, checked_region};
 
 pub(super) const NATIVES: NativeTable = natives! {
     "java/lang/ClassLoader" {
@@ -39,22 +38,18 @@ pub(super) const NATIVES: NativeTable = natives! {
 
 /// A copy of part of a `byte[]` or of a direct `ByteBuffer`.
 fn class_file(thread: &mut Thread, source: Handle, offset: i32, length: i32) -> Java<Vec<u8>> {
-    static ADDRESS: KnownField<i64> = KnownField::new("java/nio/Buffer", "address");
-    static CAPACITY: KnownField<i32> = KnownField::new("java/nio/Buffer", "capacity");
-    let whole = match thread.class_of(source).component() {
-        Some(_) => thread.elements::<u8>(source),
-        // SAFETY: `ClassLoader` passes only a direct buffer, which owns this memory while it is reachable.
-        None => unsafe {
-            slice::from_raw_parts(thread.get(source, &ADDRESS) as *const u8, thread.get(source, &CAPACITY) as usize)
-        },
-    };
-    let size = whole.len();
-    let part = whole.get(offset as usize..).and_then(|rest| rest.get(..length as usize)).map(<[u8]>::to_vec);
-    part.ok_or_else(|| {
-        let message =
-            format!("Array region {offset}..{} out of bounds for length {size}", i64::from(offset) + i64::from(length));
-        thread.throw(Exception::ArrayIndexOutOfBounds, message)
-    })
+    if thread.class_of(source).component().is_some() {
+        let part = checked_region(thread, offset, length, thread.array_length(source))?;
+        return Ok(thread.elements::<u8>(source)[part].to_vec());
+    }
+    let (address, capacity) = (thread.get(source, &BUFFER_ADDRESS), thread.get(source, &BUFFER_CAPACITY) as usize);
+    // The mapping of an empty file has no address.
+    if address == 0 {
+        return Err(thread.throw_bare(Exception::NullPointer));
+    }
+    let part = checked_region(thread, offset, length, capacity)?;
+    // SAFETY: `ClassLoader` passes only a direct buffer, which owns this memory while it is reachable.
+    Ok(unsafe { slice::from_raw_parts(address as *const u8, capacity) }[part].to_vec())
 }
 
 #[expect(clippy::too_many_arguments, reason = "the class library's signature")]

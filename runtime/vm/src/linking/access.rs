@@ -3,7 +3,7 @@
 use tenure_classfile::{Access, Utf8};
 
 use super::describe::describe_module;
-use crate::{Class, Exception, Java, KnownClass, Package, Thread, vm};
+use crate::{Class, Exception, Java, Package, Thread, vm};
 
 /// Why a class is not accessible.
 #[derive(Clone, Copy)]
@@ -83,16 +83,12 @@ impl Thread {
 
     /// The host of the nest of `class`. A class whose claim to a nest does not hold is its own host.
     pub fn nest_host(&mut self, class: &'static Class) -> Java<&'static Class> {
-        static LINKAGE_ERROR: KnownClass = KnownClass::new("java/lang/LinkageError");
         if let Some(host) = class.nest_host.get() {
             return Ok(host);
         }
         let claimed = match class.attributes().nest_host(class.constants()).filter(|_| !class.is_hidden()) {
             None => None,
-            Some(index) => match self.resolve_class(class, index) {
-                Ok(host) => Some(host),
-                Err(throw) => self.catch_only(throw, &LINKAGE_ERROR).map(|_| None)?,
-            },
+            Some(index) => self.resolve_class_if_possible(class, index)?,
         };
         let confirms = |host: &&Class| {
             let mut members = host.attributes().nest_members(host.constants()).into_iter();

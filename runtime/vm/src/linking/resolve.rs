@@ -5,7 +5,7 @@
 use tenure_classfile::{Constant, MemberKind};
 
 use crate::method_area::Resolution;
-use crate::{Class, Field, Handle, Java, KnownClass, Method, Thread, Throw};
+use crate::{Class, Exception, Field, Handle, Java, Method, Thread, Throw};
 
 impl Thread {
     /// Gives the resolution of an entry, running `attempt` if there is none. It is never [`Resolution::Failed`].
@@ -32,8 +32,7 @@ impl Thread {
 
     /// Keeps the pending exception among the resolved references of `class`, if it is a `LinkageError`.
     pub(super) fn record_failure(&mut self, class: &'static Class, throw: Throw) -> Java<u32> {
-        static LINKAGE_ERROR: KnownClass = KnownClass::new("java/lang/LinkageError");
-        let error = self.catch_only(throw, &LINKAGE_ERROR)?;
+        let error = self.catch_only(throw, Exception::Linkage)?;
         self.add_resolved_reference(class, Some(error))
     }
 
@@ -52,6 +51,17 @@ impl Thread {
         })?;
         let Resolution::Class(target) = resolution else { unreachable!("a class constant resolves to a class") };
         Ok(target)
+    }
+
+    /// Like [`resolve_class`](Self::resolve_class), but any failure other than a `VirtualMachineError` is `None`.
+    pub fn resolve_class_if_possible(&mut self, class: &'static Class, index: u16) -> Java<Option<&'static Class>> {
+        self.resolve_class(class, index).map(Some).or_else(|throw| {
+            let error = self.catch(throw);
+            match self.class_of(error).extends_boot_class("java/lang/VirtualMachineError") {
+                true => Err(self.throw_object(error)),
+                false => Ok(None),
+            }
+        })
     }
 
     /// Resolves the `CONSTANT_Fieldref` at `index` of the pool of `class`.

@@ -32,6 +32,7 @@ impl Thread {
         let view = ClassView {
             pool: class.constants(),
             name: class.constants().class_name(class.this_index),
+            hidden_constant: class.is_hidden().then_some(class.this_index),
             super_name: class.superclass().map(Class::name),
             interfaces: &interfaces,
             fields: &fields,
@@ -86,7 +87,7 @@ impl Hierarchy for Surroundings<'_> {
     }
 
     fn name(&self, class: Self::Class) -> &Utf8 {
-        if class == self.class { class.constants().class_name(class.this_index) } else { class.name() }
+        class.name()
     }
 
     fn superclass(&self, class: Self::Class) -> Option<Self::Class> {

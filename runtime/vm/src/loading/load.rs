@@ -4,7 +4,7 @@ use tenure_classfile::{FieldType, Utf8, is_class_name};
 
 use super::Definition;
 use super::boot_path::LARGEST_CLASS;
-use crate::{Class, Exception, Handle, Java, KnownClass, KnownField, KnownMethod, Loader, Primitive, Thread, vm};
+use crate::{Class, Exception, Handle, Java, KnownField, KnownMethod, Loader, Primitive, Thread, vm};
 
 impl Thread {
     /// Loads the class that `loader` has under `name`, which may be that of an array class.
@@ -12,12 +12,11 @@ impl Thread {
     /// # Errors
     /// `NoClassDefFoundError` if there is none, or what loading threw.
     pub fn load_class(&mut self, loader: &'static Loader, name: &Utf8) -> Java<&'static Class> {
-        static NOT_FOUND: KnownClass = KnownClass::new("java/lang/ClassNotFoundException");
         self.scope(|thread| match thread.find_class(loader, name) {
             Ok(Some(class)) => Ok(class),
             Ok(None) => Err(thread.throw(Exception::NoClassDefFound, name)),
             Err(throw) => {
-                let cause = thread.catch_only(throw, &NOT_FOUND)?;
+                let cause = thread.catch_only(throw, Exception::ClassNotFound)?;
                 Err(thread.throw_caused(Exception::NoClassDefFound, name, cause))
             }
         })

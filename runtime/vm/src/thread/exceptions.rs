@@ -156,10 +156,10 @@ impl Thread {
         self.pending.store(None);
     }
 
-    /// Takes the pending exception if it is an instance of `class`, and otherwise leaves it pending.
-    pub fn catch_only(&mut self, throw: Throw, class: &KnownClass) -> Java<Handle> {
+    /// Takes the pending exception if it is of this `kind`, and otherwise leaves it pending.
+    pub fn catch_only(&mut self, throw: Throw, kind: Exception) -> Java<Handle> {
         let exception = self.catch(throw);
-        match self.class_of(exception).extends_boot_class(class.name()) {
+        match self.class_of(exception).extends_boot_class(kind.class().name()) {
             true => Ok(exception),
             false => Err(self.throw_object(exception)),
         }

@@ -1,13 +1,12 @@
 //! Arrays: elements, regions, copies on loan and critical sections.
 
-use std::ops::Range;
-
 use jni_sys::{JNI_ABORT, JNI_COMMIT};
 use tenure_vm::{Class, Exception, Handle, Java, Thread, vm};
 
 use super::buffers::{self, Loan};
 use crate::jni::check;
 use crate::jni::convert::{AnyArray, ArrayOf, Buffer, Element, JniType};
+use crate::regions::checked_region;
 
 type Objects = ArrayOf<Option<Handle>>;
 
@@ -60,28 +59,9 @@ pub fn set_element(thread: &mut Thread, array: Objects, index: i32, value: Optio
     store(thread, array.0, index, value)
 }
 
-/// The `count` indices from `start`, if they lie within `length`.
-pub(super) fn within(start: i32, count: i32, length: usize) -> Option<Range<usize>> {
-    let (start, count) = (usize::try_from(start).ok()?, usize::try_from(count).ok()?);
-    (start + count <= length).then_some(start..start + count)
-}
-
-fn checked_region(thread: &mut Thread, array: Handle, start: i32, count: i32) -> Java<Range<usize>> {
-    let length = thread.array_length(array);
-    within(start, count, length).ok_or_else(|| {
-        let message = match count {
-            ..0 => format!("Length {count} is negative"),
-            _ => format!(
-                "Array region {start}..{} out of bounds for length {length}",
-                i64::from(start) + i64::from(count)
-            ),
-        };
-        thread.throw(Exception::ArrayIndexOutOfBounds, message)
-    })
-}
-
 pub fn region<T: Element>(thread: &mut Thread, array: ArrayOf<T>, start: i32, count: i32, to: Buffer<T>) -> Java<()> {
-    checked_region(thread, array.0, start, count).map(|range| to.fill(&thread.elements(array.0)[range]))
+    checked_region(thread, start, count, thread.array_length(array.0))
+        .map(|range| to.fill(&thread.elements(array.0)[range]))
 }
 
 pub fn set_region<T: Element>(
@@ -91,7 +71,7 @@ pub fn set_region<T: Element>(
     count: i32,
     from: Buffer<T>,
 ) -> Java<()> {
-    let range = checked_region(thread, array.0, start, count)?;
+    let range = checked_region(thread, start, count, thread.array_length(array.0))?;
     thread.elements_mut(array.0)[range].copy_from_slice(from.slice(count as usize));
     Ok(())
 }

@@ -2,10 +2,11 @@
 
 use std::ptr;
 
-use tenure_vm::{Exception, Handle, Java, KnownClass, KnownField, Thread};
+use tenure_vm::{Exception, Handle, Java, KnownClass, Thread};
 
 use crate::jni::check;
 use crate::jni::convert::Buffer;
+use crate::regions::{BUFFER_ADDRESS, BUFFER_CAPACITY};
 
 /// A copy of some elements that C code has until it gives the pointer to [`take_back`].
 pub(super) struct Loan<T>(*mut T);
@@ -65,8 +66,6 @@ pub fn new_direct(thread: &mut Thread, address: i64, capacity: i64) -> Java<Hand
     (crate::release::release().wrap_memory)(thread, address, capacity)
 }
 
-const BUFFER: &str = "java/nio/Buffer";
-
 fn if_direct(thread: &mut Thread, buffer: Option<Handle>) -> Java<Option<Handle>> {
     static DIRECT: KnownClass = KnownClass::new("sun/nio/ch/DirectBuffer");
     let direct = DIRECT.get(thread)?;
@@ -74,11 +73,9 @@ fn if_direct(thread: &mut Thread, buffer: Option<Handle>) -> Java<Option<Handle>
 }
 
 pub fn direct_address(thread: &mut Thread, buffer: Option<Handle>) -> Java<*mut u8> {
-    static ADDRESS: KnownField<i64> = KnownField::new(BUFFER, "address");
-    Ok(if_direct(thread, buffer)?.map_or(ptr::null_mut(), |buffer| thread.get(buffer, &ADDRESS) as *mut u8))
+    Ok(if_direct(thread, buffer)?.map_or(ptr::null_mut(), |buffer| thread.get(buffer, &BUFFER_ADDRESS) as *mut u8))
 }
 
 pub fn direct_capacity(thread: &mut Thread, buffer: Option<Handle>) -> Java<i64> {
-    static CAPACITY: KnownField<i32> = KnownField::new(BUFFER, "capacity");
-    Ok(if_direct(thread, buffer)?.map_or(-1, |buffer| thread.get(buffer, &CAPACITY).into()))
+    Ok(if_direct(thread, buffer)?.map_or(-1, |buffer| thread.get(buffer, &BUFFER_CAPACITY).into()))
 }

@@ -47,7 +47,7 @@ pub fn release(thread: &mut Thread, _string: Ref, loan: Buffer<u8>) -> Java<()> 
 }
 
 fn units(thread: &mut Thread, string: Handle, start: i32, count: i32) -> Java<Vec<u16>> {
-    match super::arrays::within(start, count, thread.string_length(string)) {
+    match crate::regions::within(start, count, thread.string_length(string)) {
         Some(range) => Ok(thread.string_region(string, range)),
         None => Err(thread.throw_bare(Exception::StringIndexOutOfBounds)),
     }

@@ -71,19 +71,7 @@ fn resolvable(
     class: &'static Class,
     indices: impl Iterator<Item = u16>,
 ) -> Java<Vec<&'static Class>> {
-    let mut classes = Vec::new();
-    for index in indices {
-        match thread.resolve_class(class, index) {
-            Ok(resolved) => classes.push(resolved),
-            Err(throw) => {
-                let error = thread.catch(throw);
-                if thread.class_of(error).extends_boot_class("java/lang/VirtualMachineError") {
-                    return Err(thread.throw_object(error));
-                }
-            }
-        }
-    }
-    Ok(classes)
+    indices.filter_map(|index| thread.resolve_class_if_possible(class, index).transpose()).collect()
 }
 
 pub(super) fn nest_members(thread: &mut Thread, class: &'static Class) -> Java<Handle> {
