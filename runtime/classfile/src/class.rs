@@ -1,6 +1,6 @@
 //! The outline of a class file (JVMS 4.1).
 
-use crate::error::require;
+use crate::format_error::require;
 use crate::reader::Reader;
 use crate::{Access, Attributes, Code, ConstantPool, FormatError, FormatErrorKind, Table, Utf8, format, pool};
 

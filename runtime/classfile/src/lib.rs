@@ -11,15 +11,16 @@ mod bytecode;
 mod class;
 mod code;
 mod descriptor;
-mod error;
 mod flow;
 mod format;
+mod format_error;
 mod image;
 mod null_message;
 mod pool;
 mod reader;
 mod utf8;
 mod verify;
+mod verify_error;
 
 pub use access::Access;
 pub use attributes::{Attributes, BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent};
@@ -30,11 +31,12 @@ pub use descriptor::{
     FieldType, Kind, MethodDescriptor, is_class_name, is_field_descriptor, is_field_name, is_method_descriptor,
     is_method_name,
 };
-pub use error::{FormatError, FormatErrorKind};
-pub use flow::{Block, BlockId, Flow, MAX_FLOW_BLOCKS, MAX_FLOW_CELLS, MAX_FLOW_STEPS, VerifyError, VerifyFailure};
+pub use flow::{Block, BlockId, Flow, MAX_FLOW_BLOCKS, MAX_FLOW_CELLS, MAX_FLOW_STEPS};
+pub use format_error::{FormatError, FormatErrorKind};
 pub use image::{Image, ImageClass, ImageError};
 pub use null_message::null_pointer_message;
 pub use pool::{Constant, ConstantPool, DynamicRef, HandleKind, MemberKind, MemberRef};
 pub use reader::{Row, Table};
 pub use utf8::{Utf8, Utf8Buf};
 pub use verify::{ClassView, Hierarchy, verify_class};
+pub use verify_error::{VerifyError, VerifyFailure};

@@ -1,6 +1,6 @@
 //! The constant pool (JVMS 4.4), read in place.
 
-use crate::error::require;
+use crate::format_error::require;
 use crate::reader::Reader;
 use crate::{FormatError, Row, Utf8};
 

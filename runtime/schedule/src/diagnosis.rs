@@ -12,11 +12,6 @@ use crate::outcome::{Failure, Kind};
 const MOST_THREADS: usize = 12;
 const MOST_FRAMES: usize = 10;
 
-/// A frame as a stack trace spells it, without its module.
-pub(crate) fn describe(frame: Frame) -> String {
-    format!("{}.{}({})", frame.method.class(), frame.method.name(), frame.place())
-}
-
 pub(crate) fn is_of_program(frame: &Frame) -> bool {
     frame.method.class().is_of_program() && !frame.method.is_hidden()
 }
@@ -54,12 +49,11 @@ pub(crate) fn is_failure(thread: &Thread, exception: Handle) -> bool {
 pub(crate) fn uncaught(thread: &mut Thread, exception: Handle) -> Failure {
     let class = thread.class_of(exception);
     let frames = thread.backtrace(exception).frames;
-    let place = frames.iter().find(|frame| is_of_program(frame)).map(|&frame| describe(frame)).unwrap_or_default();
+    let place = frames.iter().find(|frame| is_of_program(frame)).map(Frame::to_string).unwrap_or_default();
     let details = stack_trace(thread, exception).unwrap_or_else(|throw| {
         thread.discard(throw);
-        let message = thread.exception_message(exception).map(|text| format!(": {text}")).unwrap_or_default();
-        let lines: String = frames.iter().map(|&frame| format!("\tat {}\n", describe(frame))).collect();
-        format!("{class}{message}\n{lines}")
+        let lines: String = frames.iter().map(|frame| format!("\tat {frame}\n")).collect();
+        format!("{}\n{lines}", thread.exception_text(exception))
     });
     let title = format!("an uncaught {class} in thread \"{}\"", thread.name());
     Failure { kind: Kind::Exception, identity: format!("{class} {place}"), title, details }
@@ -141,7 +135,7 @@ fn threads(thread: &mut Thread) -> String {
         let frames = Vec::from_iter(it.frames.iter().filter(|frame| !frame.method.is_hidden()));
         // The last of the JDK's frames above the program's says what the program asked for.
         let first = frames.iter().position(|frame| is_of_program(frame)).unwrap_or(0).saturating_sub(1);
-        frames[first..].iter().take(MOST_FRAMES).for_each(|&&frame| _ = writeln!(text, "\tat {}", describe(frame)));
+        frames[first..].iter().take(MOST_FRAMES).for_each(|frame| _ = writeln!(text, "\tat {frame}"));
     }
     if shown.len() > MOST_THREADS {
         let _ = writeln!(text, "and {} more threads", shown.len() - MOST_THREADS);

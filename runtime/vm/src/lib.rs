@@ -26,7 +26,7 @@ pub use known::{KnownClass, KnownField, KnownMethod};
 pub use linking::{MemberTarget, describe_method, is_signature_polymorphic};
 pub use loading::{Definition, HiddenOptions};
 pub use method_area::{
-    Audience, Class, ClassGroup, ClassKind, ClassState, Field, Loader, Method, Module, OnceRef, Package, Primitive,
+    Audience, Class, ClassGroup, ClassKind, ClassState, Field, Loader, Method, Module, Package, Primitive,
 };
 pub use native::{Arguments, NativeFn, NativeTable};
 pub use object::{ArrayElement, FieldValue, Handle};

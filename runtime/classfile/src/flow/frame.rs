@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::subroutines::Context;
-use super::{VerifyFailure, ensure};
-use crate::{FieldType, Instruction, Kind, VerifyError};
+use crate::verify_error::ensure;
+use crate::{FieldType, Instruction, Kind, VerifyError, VerifyFailure};
 
 /// What an analysis knows about a value: at least its kind.
 pub(crate) trait Value: Copy + PartialEq {

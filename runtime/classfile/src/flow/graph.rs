@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Budget, ensure};
+use super::Budget;
+use crate::verify_error::ensure;
 use crate::{Code, ExceptionHandler, Instruction, VerifyError, decode};
 
 /// The mark of a byte that is an operand.

@@ -3,11 +3,12 @@
 use smallvec::SmallVec;
 
 use super::subroutines::Context;
-use super::{Budget, Domain, Effect, Frame, Outcome, Slot, Value, ensure};
-use crate::Kind::{Int, Reference};
+use super::{Budget, Domain, Effect, Frame, Outcome, Slot, Value};
+use crate::Kind::{self, Int, Reference};
+use crate::verify_error::ensure;
 use crate::{
-    Access, BinaryOp, Code, Comparands, Constant, ConstantPool, FieldType, Instruction, InvokeKind, Kind, Member,
-    MemberKind, MethodDescriptor, Utf8, VerifyError,
+    Access, BinaryOp, Code, Comparands, Constant, ConstantPool, FieldType, Instruction, InvokeKind, Member, MemberKind,
+    MethodDescriptor, Utf8, VerifyError,
 };
 
 /// What an instruction costs of the budget, before the length of its descriptor.

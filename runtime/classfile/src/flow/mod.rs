@@ -8,7 +8,6 @@
 //! Invariant: all work that is not linear in the length of the code is charged to a [`Budget`] before it is done.
 
 mod budget;
-mod error;
 mod frame;
 mod graph;
 mod kinds;
@@ -18,8 +17,6 @@ mod subroutines;
 
 pub(crate) use self::budget::Budget;
 pub use self::budget::{MAX_FLOW_BLOCKS, MAX_FLOW_CELLS, MAX_FLOW_STEPS};
-pub(crate) use self::error::ensure;
-pub use self::error::{VerifyError, VerifyFailure};
 pub(crate) use self::frame::{ALL_LOCALS, Domain, Effect, Frame, Outcome, Slot, Value};
 pub(crate) use self::graph::Graph;
 pub use self::kinds::{Block, BlockId, Flow};

@@ -12,7 +12,8 @@ use foldhash::HashMap;
 
 use super::budget::{MAX_FLOW_BLOCKS, too_complex};
 use super::subroutines::{Context, Subroutines};
-use super::{ALL_LOCALS, Domain, Frame, Graph, Machine, Outcome, Slot, Value, ensure};
+use super::{ALL_LOCALS, Domain, Frame, Graph, Machine, Outcome, Slot, Value};
+use crate::verify_error::ensure;
 use crate::{Instruction, VerifyError, decode};
 
 pub(super) type NodeId = u16;

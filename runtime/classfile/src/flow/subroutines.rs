@@ -7,7 +7,8 @@
 use foldhash::HashMap;
 
 use super::budget::{MAX_FLOW_BLOCKS, too_complex};
-use super::{Budget, Graph, ensure};
+use super::{Budget, Graph};
+use crate::verify_error::ensure;
 use crate::{Instruction, VerifyError, decode};
 
 /// A chain of unfinished subroutine calls. It also serves as the return address of the innermost.

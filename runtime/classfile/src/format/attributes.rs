@@ -5,7 +5,7 @@ use foldhash::{HashSet, HashSetExt};
 
 use super::{Checked, Checker, flags};
 use crate::attributes::introduced_in;
-use crate::error::require;
+use crate::format_error::require;
 use crate::pool::tag;
 use crate::reader::Reader;
 use crate::{Access, Attributes, Code, FieldType, FormatError, Member, Utf8};

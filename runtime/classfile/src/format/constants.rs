@@ -2,7 +2,7 @@
 
 use super::texts::Role;
 use super::{Checked, Checker};
-use crate::error::require;
+use crate::format_error::require;
 use crate::pool::tag;
 use crate::{Constant, FormatError, HandleKind, MemberKind, MemberRef};
 

@@ -11,7 +11,7 @@ mod texts;
 use foldhash::{HashSet, HashSetExt};
 
 use self::texts::{Role, Texts};
-use crate::error::require;
+use crate::format_error::require;
 use crate::{Access, ClassFile, ConstantPool, FormatError, FormatErrorKind, Member, Version};
 
 type Checked = Result<(), FormatError>;

@@ -6,7 +6,8 @@ use super::Hierarchy;
 use super::rules::Rules;
 use super::stack_maps::{Declared, StackMaps};
 use super::types::Type;
-use crate::flow::{ALL_LOCALS, Domain, Graph, Machine, Slot, ensure};
+use crate::flow::{ALL_LOCALS, Domain, Graph, Machine, Slot};
+use crate::verify_error::ensure;
 use crate::{Instruction, VerifyError, VerifyFailure, decode};
 
 type Verdict<H> = Result<(), VerifyFailure<<H as Hierarchy>::Error>>;

@@ -3,8 +3,9 @@
 use super::Hierarchy;
 use super::types::Types;
 use crate::descriptor::{MAX_DIMENSIONS, dimensions};
-use crate::flow::{BAD_CONSTANT, constant_type, ensure};
+use crate::flow::{BAD_CONSTANT, constant_type};
 use crate::pool::tag;
+use crate::verify_error::ensure;
 use crate::{Code, Instruction, InvokeKind, Kind, MemberKind, MethodDescriptor, VerifyError, VerifyFailure, decode};
 
 pub(super) fn check<H: Hierarchy>(types: &mut Types<'_, H>, code: &Code<'_>) -> Result<(), VerifyFailure<H::Error>> {

@@ -3,7 +3,8 @@
 
 use super::Hierarchy;
 use super::types::{OBJECT, Type, Types};
-use crate::flow::{ALL_LOCALS, Domain, Effect, Frame, Outcome, Slot, constant_type, ensure};
+use crate::flow::{ALL_LOCALS, Domain, Effect, Frame, Outcome, Slot, constant_type};
+use crate::verify_error::ensure;
 use crate::{
     Code, Element, FieldType, Instruction, InvokeKind, Member, MemberRef, MethodDescriptor, VerifyError, decode,
     mnemonic,

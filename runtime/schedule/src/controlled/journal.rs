@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 use tenure_vm::{Frame, Thread};
 
-use crate::diagnosis::{describe, is_of_program};
+use crate::diagnosis::is_of_program;
 use crate::outcome::Scene;
 use crate::schedule::Move;
 
@@ -18,14 +18,14 @@ const DEEPEST: usize = 64;
 /// A scene in which `thread` does `event` where it now is.
 pub(super) fn scene(thread: &mut Thread, event: &str) -> Scene {
     let visible = || thread.frames().take(DEEPEST).filter(|frame| !frame.method.is_hidden());
-    let at = visible().find(is_of_program).map(describe);
+    let at = visible().find(is_of_program).map(|frame| frame.to_string());
     // Of the JDK's frames, the first that is not plumbing says the most.
     let is_plumbing = |frame: &Frame| {
         let name = frame.method.class().name();
         frame.method.is_native() || name.starts_with("jdk/internal/misc/") || name.starts_with("java/lang/invoke/")
     };
     let inside = visible().find(|frame| !is_plumbing(frame));
-    let inside = inside.filter(|frame| !is_of_program(frame)).map(describe);
+    let inside = inside.filter(|frame| !is_of_program(frame)).map(|frame| frame.to_string());
     Scene { thread: thread.scope(|thread| thread.name()), event: event.into(), at, inside, ..Scene::default() }
 }
 

@@ -8,9 +8,8 @@ use parking_lot::RwLock;
 use tenure_classfile::{Access, FieldType, Kind, Member, MethodDescriptor, Utf8};
 use tenure_gc::ObjRef;
 
-use crate::interpreter::{self, Op};
 use crate::object::RawObject;
-use crate::{Class, Field, Handle, Java, KnownField, Method, Thread, vm};
+use crate::{Class, Field, Handle, Java, KnownField, Method, Thread, interpreter, vm};
 
 /// The address of the method or field of a resolved `MemberName`, with bit 0 set for a field. The `MemberName`'s own
 /// `clazz` keeps that loaded.
@@ -41,14 +40,9 @@ fn has_polymorphic_methods(class: &Class) -> bool {
     class.is_boot_class("java/lang/invoke/MethodHandle") || class.is_boot_class("java/lang/invoke/VarHandle")
 }
 
-/// The methods that the VM has made, by the stub that runs them and their erased descriptor.
+/// The methods that the VM has made, by the address of the stub that runs them and their erased descriptor.
 #[derive(Default)]
-pub(crate) struct PolymorphicMethods(RwLock<HashMap<(*const Op, Vec<u8>), &'static Method>>);
-
-// SAFETY: the pointers are only keys.
-unsafe impl Send for PolymorphicMethods {}
-// SAFETY: as above.
-unsafe impl Sync for PolymorphicMethods {}
+pub(crate) struct PolymorphicMethods(RwLock<HashMap<(usize, Vec<u8>), &'static Method>>);
 
 fn erase(descriptor: &Utf8) -> Vec<u8> {
     let letter = |field_type: FieldType<'_>| -> &'static [u8] {
@@ -100,7 +94,7 @@ impl Thread {
             return Ok(None);
         };
         let Some(stub) = interpreter::polymorphic_stub(name) else { return Ok(Some(declared)) };
-        let (table, key) = (&vm().polymorphic_methods.0, (&raw const *stub, erase(descriptor)));
+        let (table, key) = (&vm().polymorphic_methods.0, ((&raw const *stub).addr(), erase(descriptor)));
         if let Some(&method) = table.read().get(&key) {
             return Ok(Some(method));
         }

@@ -109,8 +109,7 @@ impl Thread {
         static GET_TRACE: KnownMethod =
             KnownMethod::new("java/lang/Throwable", "getOurStackTrace", "()[Ljava/lang/StackTraceElement;");
         static TRACE: KnownField<Option<Handle>> = KnownField::new("java/lang/Throwable", "stackTrace");
-        let message = self.exception_message(exception).map(|message| format!(": {message}")).unwrap_or_default();
-        let text = format!("Exception {}{message} [in thread \"{}\"]", self.class_of(exception), self.name());
+        let text = format!("Exception {} [in thread \"{}\"]", self.exception_text(exception), self.name());
         let record = self.new_exception(Exception::ExceptionInInitializer, Some(&text)).and_then(|error| {
             let trace = self.invoke(&GET_TRACE, &[exception.into()])?.object();
             self.set(error, &TRACE, trace);

@@ -41,8 +41,7 @@ impl Thread {
         verify_class(&view, &mut Surroundings { thread: self, class }).map_err(|failure| match failure {
             VerifyFailure::Hierarchy(throw) => throw,
             VerifyFailure::Invalid(error) => {
-                let malformed = error.java_class() == Exception::ClassFormat.class().name();
-                self.throw(if malformed { Exception::ClassFormat } else { Exception::Verify }, error)
+                self.throw(if error.is_format_error() { Exception::ClassFormat } else { Exception::Verify }, error)
             }
         })
     }

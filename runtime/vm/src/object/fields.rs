@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::fence;
 
-use tenure_classfile::{Access, FieldType};
+use tenure_classfile::Access;
 
 use super::{Place, RawObject};
 use crate::{Field, Handle, KnownField, Primitive, Thread, Value};
@@ -80,7 +80,7 @@ impl Thread {
     /// If the object has no such field, or the value is of another kind.
     #[inline]
     pub fn set_field(&self, object: Option<Handle>, field: &Field, value: Value) {
-        self.write(locate(object, field), Primitive::of(FieldType::new(field.descriptor())), value);
+        self.write(locate(object, field), Primitive::of(field.field_type()), value);
         if field.access().contains(Access::VOLATILE) {
             fence(SeqCst);
         }

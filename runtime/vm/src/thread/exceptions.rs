@@ -169,4 +169,19 @@ impl Thread {
     pub fn exception_message(&self, exception: Handle) -> Option<String> {
         self.get(exception, &MESSAGE).map(|message| self.string_text(message))
     }
+
+    /// The class of `exception` and any message, as `Throwable.toString` has them. No Java code runs.
+    pub fn exception_text(&self, exception: Handle) -> String {
+        let class = self.class_of(exception);
+        self.exception_message(exception).map_or_else(|| class.to_string(), |message| format!("{class}: {message}"))
+    }
+
+    /// `exception`, and then its first few causes.
+    pub fn with_causes(&self, exception: Handle) -> impl Iterator<Item = Handle> {
+        static CAUSE: KnownField<Option<Handle>> = KnownField::new("java/lang/Throwable", "cause");
+        const MOST: usize = 8;
+        // An exception is its own cause until it is given one.
+        let cause = |&outer: &Handle| self.get(outer, &CAUSE).filter(|&cause| !self.same(Some(cause), Some(outer)));
+        std::iter::successors(Some(exception), cause).take(MOST)
+    }
 }

@@ -1,5 +1,7 @@
 //! Frames as stack traces see them.
 
+use std::fmt::{self, Display};
+
 use crate::interpreter::Activation;
 use crate::{Handle, Method, Thread};
 
@@ -32,6 +34,13 @@ impl Frame {
             (Some(file), None) => file.to_string(),
             (None, _) => "Unknown Source".to_owned(),
         }
+    }
+}
+
+/// As a stack trace spells it, without its module.
+impl Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}({})", self.method.class(), self.method.name(), self.place())
     }
 }
 

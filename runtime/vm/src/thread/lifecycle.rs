@@ -8,7 +8,7 @@ use tenure_alloc::Bytes;
 use tenure_gc::Strength;
 use tenure_threads::{Adopted, JoinHandle, SpawnError, StackBounds, ThreadOptions, ThreadState};
 
-use super::record::EETOP;
+use super::registry::EETOP;
 use super::{THREAD, ThreadRecord};
 use crate::conventions::conventions;
 use crate::schedule::scheduler;

@@ -10,6 +10,7 @@ mod frames;
 mod lifecycle;
 mod monitors;
 mod record;
+mod registry;
 mod snapshot;
 
 use std::ffi::c_void;
@@ -26,8 +27,8 @@ pub(crate) use self::exhaustion::ErrorReserve;
 pub use self::exhaustion::Shortage;
 pub use self::frames::Frame;
 pub use self::lifecycle::AttachedThread;
-pub(crate) use self::record::Registry;
 pub use self::record::ThreadRecord;
+pub(crate) use self::registry::Registry;
 pub use self::snapshot::{Awaited, Detail, OwnedMonitor, Snapshot, ThreadSnapshot};
 use crate::compiled::Registers;
 use crate::schedule::Attention;

@@ -15,17 +15,6 @@ pub enum FormatErrorKind {
     NotAClass,
 }
 
-impl FormatErrorKind {
-    /// The internal name of the error's class.
-    pub fn java_class(self) -> &'static str {
-        match self {
-            Self::Malformed => "java/lang/ClassFormatError",
-            Self::UnsupportedVersion => "java/lang/UnsupportedClassVersionError",
-            Self::NotAClass => "java/lang/NoClassDefFoundError",
-        }
-    }
-}
-
 /// A failed format check. Most messages name the class, which only the caller may know: see [`Self::message`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.message("<Unknown>"))]

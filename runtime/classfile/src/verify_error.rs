@@ -29,9 +29,9 @@ impl VerifyError {
         self.0.bci
     }
 
-    /// The internal name of the error to throw. A malformed table that only the verifier reads is a format error.
-    pub fn java_class(&self) -> &'static str {
-        if self.0.is_format_error { "java/lang/ClassFormatError" } else { "java/lang/VerifyError" }
+    /// Whether it is a `ClassFormatError`: a malformed table that only the verifier reads.
+    pub fn is_format_error(&self) -> bool {
+        self.0.is_format_error
     }
 
     /// Adds the method, and the instruction's name, to the message.
