@@ -73,9 +73,7 @@ impl Options {
 
     /// The text of `-XX:+PrintFlagsFinal`.
     pub fn final_flags(&self) -> String {
-        std::iter::once("[Global flags]\n".to_owned())
-            .chain(self.final_settings().iter().map(VmOption::table_row))
-            .collect()
+        VmOption::table(self.final_settings())
     }
 
     /// The settings as programs see them, with the facts of object layout that libraries look for there.

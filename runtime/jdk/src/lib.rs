@@ -1,11 +1,14 @@
 //! What the JDK's class library needs from the VM: native methods, JNI, the `JVM_*` entry points and booting.
 //!
-//! Start at [`launch`]. A native method is bound to a Rust function of `natives` or `management` if one has a row for
-//! it, and otherwise through `jni` to a C function in a library. Those libraries call back through `jni` and `exports`.
+//! Start at [`launch`]. `binding` gives a native method a Rust function of `natives` or `management` if one has a row
+//! for it, and otherwise a C function in a library. Those libraries call back through `jni` and `exports`.
 //! Whatever differs between the JDK's releases is in `release`.
 
+mod binding;
 mod boot;
+mod clocks;
 mod exports;
+mod installation;
 mod jni;
 mod library;
 mod management;
@@ -19,8 +22,11 @@ mod release;
 mod settings;
 mod signals;
 mod unsupported;
+mod vm_threads;
 
-pub use boot::{Installation, JdkError, Mode, Task, conclude, find_jdk, has_booted, launch, start_service, uptime};
+pub use boot::{Mode, Task, conclude, has_booted, launch};
+pub use clocks::uptime;
+pub use installation::{Installation, JdkError, find_jdk};
 pub use management::processor_time_nanos;
 pub use natives::unsafe_memory;
 pub use observer::Observer;
@@ -28,3 +34,4 @@ pub use options::{change_vm_option, changed_vm_option, vm_options};
 pub use process::{complain, halt, print};
 pub use release::Release;
 pub use settings::{Assertions, Settings, VmOption, settings};
+pub use vm_threads::start_service;

@@ -1,15 +1,9 @@
 //! Shared libraries, and `libjava`, which the VM opens itself.
 
-use std::ffi::{CStr, CString, OsStr, c_char, c_void};
-use std::mem;
+use std::ffi::{CStr, CString, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::OnceLock;
-
-use tenure_vm::{Exception, Handle, Java, Thread};
-
-use crate::jni::in_native;
-use crate::jni::reference::Ref;
 
 static LIBJAVA: OnceLock<usize> = OnceLock::new();
 
@@ -41,21 +35,4 @@ pub(crate) fn libjava_symbol(name: &str) -> Option<usize> {
     // SAFETY: libjava is never closed.
     let address = unsafe { libc::dlsym(*LIBJAVA.get()? as *mut c_void, name.as_ptr()) };
     (!address.is_null()).then_some(address as usize)
-}
-
-/// Makes a string of `text`, which is in the locale's encoding.
-pub(crate) fn platform_string(thread: &mut Thread, text: &OsStr) -> Java<Handle> {
-    type Decode = unsafe extern "C" fn(*mut Thread, *const c_char) -> Ref;
-    if let Some(ascii) = text.to_str().filter(|text| text.is_ascii()) {
-        return thread.new_string(ascii);
-    }
-    let mut string = None;
-    if let (Some(decode), Ok(text)) = (libjava_symbol("JNU_NewStringPlatform"), CString::new(text.as_bytes())) {
-        // SAFETY: that is the function's signature, and it returns a local reference.
-        unsafe {
-            let decoded = in_native(thread, |env| mem::transmute::<usize, Decode>(decode)(env, text.as_ptr()))?;
-            string = decoded.object(thread);
-        }
-    }
-    string.ok_or_else(|| thread.throw(Exception::Internal, format_args!("cannot decode {text:?}")))
 }

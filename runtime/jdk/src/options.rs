@@ -19,8 +19,13 @@ impl VmOption {
         self.type_name == "bool"
     }
 
-    /// Its line in the table of `-XX:+PrintFlagsFinal`, in HotSpot's columns.
-    pub fn table_row(&self) -> String {
+    /// The table of `-XX:+PrintFlagsFinal`: `options` by name, in HotSpot's columns.
+    pub fn table(mut options: Vec<Self>) -> String {
+        options.sort_by(|left, right| left.name.cmp(&right.name));
+        std::iter::once("[Global flags]\n".to_owned()).chain(options.iter().map(Self::table_row)).collect()
+    }
+
+    fn table_row(&self) -> String {
         let kind = if self.is_writeable() { "{manageable}" } else { "{product}" };
         let origin = match self.origin {
             "VM_CREATION" => "command line".into(),

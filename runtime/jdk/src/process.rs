@@ -20,8 +20,17 @@ pub fn complain(text: impl Display) {
 
 /// Frames as a stack trace has them, without running any Java code.
 pub(crate) fn stack_text(frames: impl Iterator<Item = Frame>) -> String {
-    let line = |frame: Frame| format!("\tat {}.{}({})\n", frame.method.class(), frame.method.name(), frame.place());
-    frames.filter(|frame| !frame.method.is_hidden()).map(line).collect()
+    frames.filter(|frame| !frame.method.is_hidden()).map(|frame| format!("\tat {frame}\n")).collect()
+}
+
+/// Takes the pending exception, and gives it with its frames and causes. No Java code runs.
+pub(crate) fn failure_text(thread: &mut Thread, throw: Throw) -> String {
+    let first = thread.catch(throw);
+    let describe = |exception| {
+        let frames = thread.backtrace(exception).frames;
+        format!("{}\n{}", thread.exception_text(exception), stack_text(frames.into_iter()))
+    };
+    Vec::from_iter(thread.with_causes(first).map(describe)).join("Caused by: ").trim_end().to_owned()
 }
 
 /// Takes the pending exception and prints it on standard error, past any handler.
@@ -30,7 +39,7 @@ pub(crate) fn describe_exception(thread: &mut Thread, throw: Throw) {
     let exception = thread.catch(throw);
     complain(format_args!("Exception in thread \"{}\" ", thread.name()));
     if let Err(throw) = thread.invoke(&PRINT, &[exception.into()]) {
-        thread.catch(throw);
+        thread.discard(throw);
         complain(format_args!(". Uncaught exception of type {}.\n", thread.class_of(exception)));
     }
 }

@@ -55,11 +55,7 @@ pub(super) fn code_list() -> String {
 }
 
 pub(super) fn all_flags() -> String {
-    let mut options = tenure_jdk::vm_options();
-    options.sort_by(|left, right| left.name.cmp(&right.name));
-    let mut text = "[Global flags]\n".to_owned();
-    options.iter().for_each(|option| text += &option.table_row());
-    text
+    tenure_jdk::VmOption::table(tenure_jdk::vm_options())
 }
 
 pub(super) fn change_logs(given: &Arguments) -> Answer {
@@ -82,7 +78,7 @@ pub(super) fn change_logs(given: &Arguments) -> Answer {
 fn in_java(thread: &mut Thread, work: impl FnOnce(&mut Thread) -> Java<String> + Send + 'static) -> Answer {
     let describe = |thread: &mut Thread, throw| {
         let exception = thread.catch(throw);
-        format!("{}: {}", thread.class_of(exception), thread.exception_message(exception).unwrap_or_default())
+        thread.exception_text(exception)
     };
     if !tenure_jdk::has_booted() {
         return Err("The VM is still starting.".into());

@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tenure_vm::{Handle, KnownField, Shortage, Thread, vm};
+use tenure_vm::{Handle, Shortage, Thread, vm};
 
 use super::memory::{self, Family};
 use super::retainers::Retainer;
@@ -227,13 +227,9 @@ fn tell(finding: &Finding) {
 
 /// Explains `exception`, or one of its causes.
 pub(crate) fn uncaught(thread: &mut Thread, exception: Handle) {
-    static CAUSE: KnownField<Option<Handle>> = KnownField::new("java/lang/Throwable", "cause");
-    const MOST_CAUSES: usize = 8;
-    let chain = std::iter::successors(Some(exception), |&outer| thread.get(outer, &CAUSE)).take(MOST_CAUSES);
     let is = |error, name| thread.class_of(error).is_boot_class(name);
-    let mut chain = chain.filter(|_| options().explain_errors);
-    let Some(error) = chain.find(|&it| is(it, "java/lang/OutOfMemoryError") || is(it, "java/lang/StackOverflowError"))
-    else {
+    let is_exhaustion = |&it: &Handle| is(it, "java/lang/OutOfMemoryError") || is(it, "java/lang/StackOverflowError");
+    let Some(error) = thread.with_causes(exception).find(is_exhaustion).filter(|_| options().explain_errors) else {
         return;
     };
     if is(error, "java/lang/OutOfMemoryError") {

@@ -1,19 +1,13 @@
-//! Starting and ending the class library, and the threads that it has not started itself.
-
-use std::sync::OnceLock;
+//! Starting and ending the class library.
 
 use tenure_classfile::Utf8;
-use tenure_gc::{Global, Strength};
-use tenure_vm::{Handle, Java, KnownField, KnownMethod, Thread, Value, vm};
+use tenure_gc::Strength;
+use tenure_vm::{Java, KnownField, KnownMethod, Thread, Value, vm};
 
 use crate::release::release;
+use crate::vm_threads::{GROUP, create_main_thread, introduce_thread};
 
-const THREAD: &str = "java/lang/Thread";
-const GROUP: &str = "java/lang/ThreadGroup";
 const SYSTEM: &str = "java/lang/System";
-
-/// The thread groups "system" and "main".
-static GROUPS: OnceLock<[Global; 2]> = OnceLock::new();
 
 fn initialize(thread: &mut Thread, names: &[&str]) -> Java<()> {
     names.iter().try_for_each(|name| {
@@ -46,49 +40,6 @@ pub(super) fn start_class_library(thread: &mut Thread) -> Java<bool> {
     }
     vm().enforce_modules();
     thread.invoke(&PHASE_3, &[]).map(|_| true)
-}
-
-/// Makes the two thread groups and the main thread.
-fn create_main_thread(thread: &mut Thread) -> Java<()> {
-    static NEW_ROOT: KnownMethod = KnownMethod::new(GROUP, "<init>", "()V");
-    let (system, name) = (thread.construct(&NEW_ROOT, &[])?, thread.new_string("main")?);
-    let main = (release().new_main_group)(thread, system, name)?;
-    GROUPS.get_or_init(|| [system, main].map(|group| thread.new_global(group, Strength::Strong)));
-    construct_own_object(thread, Some(name), main, false).map(drop)
-}
-
-/// The constructor takes the current thread for its parent, so the object is made current before it runs.
-fn construct_own_object(thread: &mut Thread, name: Option<Handle>, group: Handle, daemon: bool) -> Java<Handle> {
-    static NAMED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
-    static NUMBERED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
-    const NORM_PRIORITY: i32 = 5;
-
-    let constructor = if name.is_some() { &NAMED } else { &NUMBERED }.get(thread)?;
-    thread.initialize(constructor.class())?;
-    let object = thread.allocate(constructor.class())?;
-    thread.set_attribute(object, |fields| &fields.priority, NORM_PRIORITY);
-    thread.embody(object, |thread| thread.call(constructor, &[object.into(), group.into(), name.into()]).map(drop))?;
-    // The constructor clears the flag.
-    thread.set_attribute(object, |fields| &fields.daemon, daemon);
-    Ok(object)
-}
-
-/// The group of the JDK's own threads.
-pub(super) fn system_group(thread: &Thread) -> Option<Handle> {
-    thread.upgrade(&GROUPS.get()?[0])
-}
-
-/// Gives a thread that Java code has not started its `java.lang.Thread`, by default numbered and in the group "main".
-pub(crate) fn introduce_thread(
-    thread: &mut Thread,
-    name: Option<&Utf8>,
-    group: Option<Handle>,
-    daemon: bool,
-) -> Java<()> {
-    let group = group.or_else(|| thread.upgrade(&GROUPS.get()?[1])).expect("the main thread comes first");
-    let name = name.map(|name| thread.new_string_utf8(name)).transpose()?;
-    let object = construct_own_object(thread, name, group, daemon)?;
-    release().add_to_group.map_or(Ok(()), |add| thread.invoke(add, &[group.into(), object.into()]).map(drop))
 }
 
 /// `UnsafeConstants` initialises these to zero, and `Unsafe` copies them, so they are set between the two.

@@ -6,40 +6,30 @@
 
 mod class_library;
 mod file_limit;
-mod installation;
 mod program;
 mod properties;
 
 use std::ffi::c_void;
-use std::sync::{LazyLock, Once, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::Once;
 
-use parking_lot::Mutex;
-use tenure_classfile::Utf8;
 use tenure_gc::PauseKind;
 use tenure_threads::ThreadOptions;
 use tenure_vm::schedule::scheduler;
-use tenure_vm::{Exception, Host, Java, KnownField, Method, NativeFn, Shortage, Thread, Throw, Vm, VmOptions, vm};
+use tenure_vm::{Host, Java, Method, NativeFn, Shortage, Thread, Vm, VmOptions, vm};
 
-pub(crate) use self::class_library::introduce_thread;
-pub use self::installation::{Installation, JdkError, find_jdk};
-pub(crate) use self::program::HELPER as LAUNCHER_HELPER;
 pub use self::program::{Mode, Task};
 use crate::observer::{OBSERVER, Observer, observer};
-use crate::process::{self, abort_boot};
+use crate::process::{self, abort_boot, failure_text};
 use crate::settings::SETTINGS;
-use crate::{Settings, jni, library, signals};
+use crate::{Settings, binding, clocks, jni, library, signals, start_service};
 
-static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 static BOOTED: Once = Once::new();
-/// The uptime at which the last full collection ended.
-static LAST_FULL_COLLECTION: Mutex<Duration> = Mutex::new(Duration::ZERO);
 
 struct Jdk;
 
 impl Host for Jdk {
     fn bind_native(&self, thread: &mut Thread, method: &'static Method) -> Java<NativeFn> {
-        jni::bind(thread, method)
+        binding::bind(thread, method)
     }
 
     fn jni_functions(&self) -> *const c_void {
@@ -61,7 +51,7 @@ impl Host for Jdk {
 
 /// Makes the process's VM, runs `tasks` until one fails, and ends the process as `java` does.
 pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, observer: &'static dyn Observer) -> ! {
-    LazyLock::force(&START);
+    clocks::start();
     OBSERVER.get_or_init(|| observer);
     settings.properties = properties::complete(&settings.jdk, options.compiler.is_some(), settings.properties);
     let settings = SETTINGS.get_or_init(|| settings);
@@ -72,7 +62,7 @@ pub fn launch(options: VmOptions, mut settings: Settings, tasks: Vec<Task>, obse
     let vm = Vm::create(options, &Jdk).unwrap_or_else(|cause| abort_boot(cause));
     vm.heap().add_listener(|pause| {
         if pause.kind == PauseKind::Full {
-            *LAST_FULL_COLLECTION.lock() = uptime();
+            clocks::note_full_collection();
         }
     });
 
@@ -111,61 +101,7 @@ pub fn conclude(code: i32) -> ! {
     }
 }
 
-/// How long ago the last full collection ended, or else the VM started.
-pub(crate) fn since_full_collection() -> Duration {
-    uptime().saturating_sub(*LAST_FULL_COLLECTION.lock())
-}
-
 /// Whether the class library is up, so that any thread may run Java code.
 pub fn has_booted() -> bool {
     BOOTED.is_completed()
-}
-
-/// How long ago the launch began.
-pub fn uptime() -> Duration {
-    START.elapsed()
-}
-
-/// Runs `body` on a new daemon thread of the group "system".
-///
-/// Returns once the thread is in that group, so that a program sees the same threads in every run.
-pub fn start_service(
-    thread: &mut Thread,
-    name: &'static str,
-    body: impl FnOnce(&mut Thread) + Send + 'static,
-) -> Java<()> {
-    let (introduced, wait) = mpsc::channel();
-    let body = move |thread: &mut Thread| {
-        let group = class_library::system_group(thread);
-        let outcome = introduce_thread(thread, Some(Utf8::new(name.as_bytes())), group, true);
-        let is_ready = outcome.is_ok();
-        let _ = introduced.send(outcome.map_err(|throw| failure_text(thread, throw)));
-        if is_ready {
-            body(thread);
-        }
-    };
-    let options = ThreadOptions { stack_size: vm().options().stack_size, daemon: true };
-    let outcome = thread.blocking(|| {
-        vm().spawn(options, body).map_err(|cause| cause.to_string())?;
-        wait.recv().expect("the thread answers before it ends")
-    });
-    outcome.map_err(|cause| thread.throw(Exception::OutOfMemory, format_args!("cannot start \"{name}\": {cause}")))
-}
-
-/// The pending exception with its frames and causes. The class library may be in no state to print it.
-fn failure_text(thread: &mut Thread, throw: Throw) -> String {
-    static CAUSE: KnownField<Option<tenure_vm::Handle>> = KnownField::new("java/lang/Throwable", "cause");
-    const MOST_CAUSES: usize = 8;
-    let first = thread.catch(throw);
-    let cause = |&outer: &_| thread.get(outer, &CAUSE).filter(|&cause| !thread.same(Some(cause), Some(outer)));
-    let describe = |exception| {
-        let message = thread.exception_message(exception).map(|message| format!(": {message}")).unwrap_or_default();
-        format!(
-            "{}{message}\n{}",
-            thread.class_of(exception),
-            process::stack_text(thread.backtrace(exception).frames.into_iter())
-        )
-    };
-    let chain: Vec<_> = std::iter::successors(Some(first), cause).take(MOST_CAUSES).map(describe).collect();
-    chain.join("Caused by: ").trim_end().to_owned()
 }

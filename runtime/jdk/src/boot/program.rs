@@ -7,10 +7,8 @@ use tenure_classfile::Utf8;
 use tenure_vm::known::STRING;
 use tenure_vm::{Class, Exception, Handle, Java, KnownMethod, Thread, Value, vm};
 
-use crate::release::{MainForm, release};
+use crate::release::{LAUNCHER_HELPER, MainForm, release};
 use crate::{natives, process};
-
-pub(crate) const HELPER: &str = "sun/launcher/LauncherHelper";
 
 /// How the main class is named. The values are `LauncherHelper`'s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,9 +61,11 @@ impl Task {
 
     fn attempt(&self, thread: &mut Thread) -> Java<bool> {
         static PRINT_VERSION: KnownMethod = KnownMethod::new("java/lang/VersionProps", "print", "(Z)V");
-        static SHOW_SETTINGS: KnownMethod = KnownMethod::new(HELPER, "showSettings", "(ZLjava/lang/String;JJJ)V");
-        static LIST_MODULES: KnownMethod = KnownMethod::new(HELPER, "listModules", "()V");
-        static DESCRIBE_MODULE: KnownMethod = KnownMethod::new(HELPER, "describeModule", "(Ljava/lang/String;)V");
+        static SHOW_SETTINGS: KnownMethod =
+            KnownMethod::new(LAUNCHER_HELPER, "showSettings", "(ZLjava/lang/String;JJJ)V");
+        static LIST_MODULES: KnownMethod = KnownMethod::new(LAUNCHER_HELPER, "listModules", "()V");
+        static DESCRIBE_MODULE: KnownMethod =
+            KnownMethod::new(LAUNCHER_HELPER, "describeModule", "(Ljava/lang/String;)V");
         match self {
             Self::Version { on_stdout } => thread.invoke(&PRINT_VERSION, &[(!on_stdout).into()]),
             Self::ShowSettings(flag) => {
@@ -88,7 +88,7 @@ impl Task {
 
 /// Decodes an argument as `java` does.
 fn argument(thread: &mut Thread, text: &OsStr) -> Java<Option<Handle>> {
-    static DECODE: KnownMethod = KnownMethod::new(HELPER, "makePlatformString", "(Z[B)Ljava/lang/String;");
+    static DECODE: KnownMethod = KnownMethod::new(LAUNCHER_HELPER, "makePlatformString", "(Z[B)Ljava/lang/String;");
     if let Some(ascii) = text.to_str().filter(|text| text.is_ascii()) {
         return thread.new_string(ascii).map(Some);
     }
@@ -98,7 +98,8 @@ fn argument(thread: &mut Thread, text: &OsStr) -> Java<Option<Handle>> {
 
 /// For a class that is missing or has no proper `main`, the helper prints why and exits.
 fn load_main_class(thread: &mut Thread, mode: Mode, name: &OsStr) -> Java<&'static Class> {
-    static LOAD: KnownMethod = KnownMethod::new(HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;");
+    static LOAD: KnownMethod =
+        KnownMethod::new(LAUNCHER_HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;");
     let name = argument(thread, name)?;
     let mirror = thread.invoke(&LOAD, &[true.into(), (mode as i32).into(), name.into()])?.object();
     Ok(thread.class_behind(mirror.expect("the helper returns a class or exits")))

@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 
-use super::Installation;
+use crate::Installation;
 
 /// Where libraries are looked for after `LD_LIBRARY_PATH`: the folders of Debian's builds and those of others.
 const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\

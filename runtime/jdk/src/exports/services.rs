@@ -9,8 +9,8 @@ use tenure_vm::{Exception, Handle, Thread, vm};
 
 use crate::jni::entry::enter;
 use crate::jni::reference::Ref;
-use crate::library::{self, platform_string};
-use crate::{jni, natives, process, settings};
+use crate::jni::{self, platform_string};
+use crate::{clocks, library, process, settings};
 
 unsafe extern "C" {
     fn vsnprintf(buffer: *mut c_char, size: usize, format: *const c_char, list: *mut c_void) -> c_int;
@@ -122,12 +122,12 @@ unsafe extern "C" fn JVM_RawMonitorExit(monitor: *mut pthread_mutex_t) {
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_NanoTime() -> i64 {
-    natives::monotonic_nanos()
+    clocks::monotonic_nanos()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_CurrentTimeMillis() -> i64 {
-    natives::wall_clock().as_millis() as i64
+    clocks::wall_clock().as_millis() as i64
 }
 
 #[unsafe(no_mangle)]
@@ -158,7 +158,7 @@ extern "C" fn JVM_Halt(code: i32) -> ! {
 /// The milliseconds since the last full collection. RMI asks, to learn whether it should call `System.gc`.
 #[unsafe(no_mangle)]
 extern "C" fn JVM_MaxObjectInspectionAge() -> i64 {
-    crate::boot::since_full_collection().as_millis() as i64
+    clocks::since_full_collection().as_millis() as i64
 }
 
 /// Whether the JDK's libraries are part of the executable.

@@ -14,8 +14,8 @@ use tenure_vm::{AttachedThread, Java, Thread, vm};
 
 use super::convert::Argument;
 use super::reference::Ref;
-use crate::boot;
 use crate::release::release;
+use crate::vm_threads::introduce_thread;
 
 pub(crate) fn is_supported_version(version: i32) -> bool {
     let early = [JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8];
@@ -104,7 +104,7 @@ unsafe fn introduce(thread: &mut Thread, options: Option<&JavaVMAttachArgs>, dae
     // SAFETY: the caller's promise.
     let (name, group) =
         unsafe { (<Option<&Utf8> as Argument>::take(thread, name)?, Ref::from_bits(group).object(thread)) };
-    boot::introduce_thread(thread, name, group, daemon)
+    introduce_thread(thread, name, group, daemon)
 }
 
 extern "system" fn detach(_: *mut JavaVM) -> i32 {

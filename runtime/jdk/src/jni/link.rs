@@ -1,4 +1,4 @@
-//! Finding the code of a native method: a built-in one, a registered one, or a library's by its mangled name.
+//! Finding the C function of a native method: a registered one, or a library's by its mangled name.
 
 use std::fmt::Write;
 
@@ -6,15 +6,11 @@ use tenure_classfile::Utf8;
 use tenure_vm::{Exception, Java, Method, NativeFn, Thread};
 
 use super::call;
+use crate::library;
 use crate::release::release;
-use crate::{library, natives, unsupported};
 
-/// The function that runs when `method` is called.
+/// Gives `method` its C function, and returns what calls that.
 pub(crate) fn bind(thread: &mut Thread, method: &'static Method) -> Java<NativeFn> {
-    if let Some(built_in) = natives::find(method) {
-        return Ok(built_in);
-    }
-    unsupported::refuse(thread, method.class())?;
     if !call::has_target(method) {
         link(thread, method)?;
     }

@@ -14,9 +14,10 @@ pub(crate) mod entry;
 mod functions;
 mod invocation;
 mod link;
+mod platform_string;
 pub(crate) mod reference;
 
-pub(crate) use call::in_native;
 pub(crate) use functions::table;
 pub(crate) use invocation::is_supported_version;
 pub(crate) use link::bind;
+pub(crate) use platform_string::platform_string;

@@ -14,7 +14,8 @@ use tenure_vm::{Handle, Java, KnownField, KnownMethod, NativeTable, Thread, nati
 
 use super::collectors::{self, Collection, EXTENDED_COLLECTOR, Manager};
 use super::pools::{self, POOL_CLASS, Pool, Reading};
-use crate::natives::{ObjectField, nothing, wall_clock};
+use crate::clocks::wall_clock;
+use crate::natives::{ObjectField, nothing};
 
 pub(super) const NATIVES: NativeTable = natives! {
     "sun/management/MemoryPoolImpl" {
@@ -68,7 +69,7 @@ fn wake(thread: &mut Thread) -> Java<()> {
     let _ = queue.try_send(None);
     let Some(events) = fresh else { return Ok(()) };
     vm().heap().add_listener(|record| _ = queue.try_send(Some(Box::new(Collection::of(record)))));
-    crate::boot::start_service(thread, "Notification Thread", move |thread| serve(thread, &events))
+    crate::start_service(thread, "Notification Thread", move |thread| serve(thread, &events))
 }
 
 fn serve(thread: &mut Thread, events: &Receiver<Event>) {

@@ -3,13 +3,19 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use tenure_vm::known::STRING;
 use tenure_vm::schedule::scheduler;
 use tenure_vm::{Exception, Handle, Java, KnownField, KnownMethod, NativeTable, Thread, natives, vm};
 
-use crate::natives::{nothing, processors, vm_arguments, wall_clock};
-use crate::{VmOption, boot, settings};
+use crate::clocks::{self, wall_clock};
+use crate::jni::platform_string;
+use crate::natives::{nothing, processors};
+use crate::{VmOption, settings};
 
 pub(super) const NATIVES: NativeTable = natives! {
+    "jdk/internal/misc/VM" {
+        "getRuntimeArguments" "()[Ljava/lang/String;" => vm_arguments,
+    }
     "sun/management/VMManagementImpl" {
         "getVersion0" "()Ljava/lang/String;" => version,
         "initOptionalSupportFields" "()V" => declare_support,
@@ -64,7 +70,7 @@ fn process_id(_: &mut Thread) -> Java<i32> {
 
 /// By the clock that the program sees.
 fn time_since_boot() -> Duration {
-    scheduler().and_then(|scheduler| scheduler.uptime()).unwrap_or_else(boot::uptime)
+    scheduler().and_then(|scheduler| scheduler.uptime()).unwrap_or_else(clocks::uptime)
 }
 
 fn start_time(_: &mut Thread) -> Java<i64> {
@@ -121,4 +127,9 @@ fn options(thread: &mut Thread, names: Option<Handle>, flags: Handle) -> Java<i3
         count += 1;
     }
     Ok(count as i32)
+}
+
+fn vm_arguments(thread: &mut Thread) -> Java<Handle> {
+    let arguments = &settings().vm_arguments;
+    thread.collect_array(&STRING, arguments, |thread, argument| platform_string(thread, argument).map(Some))
 }

@@ -12,7 +12,8 @@ use tenure_vm::{
     ThreadSnapshot, natives, vm,
 };
 
-use crate::natives::{always, live_threads, nothing, read_clock, trace_elements};
+use crate::clocks::read_clock;
+use crate::natives::{always, live_threads, nothing, trace_elements};
 
 pub(super) const NATIVES: NativeTable = natives! {
     "sun/management/ThreadImpl" {

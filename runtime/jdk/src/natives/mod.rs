@@ -20,22 +20,19 @@ pub(crate) mod unsafe_access;
 
 use tenure_classfile::{Utf8, Utf8Buf};
 use tenure_vm::known::{CLASS, STRING};
-use tenure_vm::{Class, Handle, Java, KnownClass, KnownField, Method, NativeFn, NativeTable, Thread};
+use tenure_vm::{Class, Handle, Java, KnownClass, KnownField, NativeTable, Thread};
 
 pub(crate) use self::reflect::call::instantiate;
 pub(crate) use self::reflect::members::{field_behind, method_behind, reflect_field, reflect_method};
-pub(crate) use self::runtime::{monotonic_nanos, processors, read_clock, vm_arguments, wall_clock};
+pub(crate) use self::runtime::processors;
 pub(crate) use self::stack_trace::elements as trace_elements;
 pub(crate) use self::thread::live_threads;
 pub use self::unsafe_access::unsafe_memory;
-use crate::management;
-use crate::observer::OBSERVER;
-use crate::release::{Release, release};
 
 /// A field that holds a reference.
 pub(crate) type ObjectField = KnownField<Option<Handle>>;
 
-static TABLES: &[NativeTable] = &[
+pub(crate) static TABLES: &[NativeTable] = &[
     class::NATIVES,
     unsafe_access::NATIVES,
     thread::NATIVES,
@@ -52,20 +49,6 @@ static TABLES: &[NativeTable] = &[
     reflect::constant_pool::NATIVES,
     stack_walker::NATIVES,
 ];
-
-fn classes(release: &Release) -> impl Iterator<Item = <NativeTable as IntoIterator>::Item> {
-    let tables = TABLES.iter().chain(release.natives).chain(management::TABLES);
-    tables.copied().chain(OBSERVER.get().map(|it| it.natives())).flatten()
-}
-
-/// The built-in function behind a native method, if there is one.
-pub fn find(method: &Method) -> Option<NativeFn> {
-    let class = Some(method.class()).filter(|class| class.loader().is_boot())?;
-    let classes = classes(release()).filter(|(name, _)| name.as_bytes() == class.name().as_bytes());
-    let mut rows = classes.flat_map(|(_, rows)| *rows);
-    let row = rows.find(|(name, descriptor, _)| method.name() == *name && method.descriptor() == *descriptor);
-    row.map(|row| row.2).or_else(|| management::refusal(class))
-}
 
 /// A method that has nothing to do here, such as `registerNatives`.
 pub(crate) fn nothing(_: &mut Thread) -> Java<()> {
@@ -103,39 +86,4 @@ fn internal_name(thread: &Thread, name: Handle) -> Utf8Buf {
     let mut bytes = thread.string_utf8(name).into_bytes();
     bytes.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = b'/');
     bytes.into()
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashSet;
-
-    use tenure_classfile::{Access, Checks, ClassFile, Image};
-
-    use super::*;
-
-    #[test]
-    fn every_row_names_a_native_method_of_the_jdk_once() {
-        let others = std::env::var_os("TENURE_TEST_JDKS").unwrap_or_default();
-        let others = std::env::split_paths(&others).filter(|home| !home.as_os_str().is_empty());
-        others.map(Some).chain([None]).for_each(|home| check_rows(&crate::find_jdk(home.as_deref()).unwrap()));
-    }
-
-    fn check_rows(jdk: &crate::Installation) {
-        let image = Image::open(jdk.home.join("lib/modules")).unwrap();
-        let mut seen = HashSet::new();
-        for (class, rows) in classes(jdk.release) {
-            let (_, bytes) = image.find_class(Utf8::new(class.as_bytes())).unwrap().expect(class);
-            let file = ClassFile::parse(bytes, Checks::Trusted).unwrap();
-            for (name, descriptor, _) in *rows {
-                let method =
-                    file.methods.iter().find(|method| method.name == *name && method.descriptor == *descriptor);
-                assert!(
-                    method.is_some_and(|method| method.access.contains(Access::NATIVE)),
-                    "JDK {} has no native {class}.{name}{descriptor}",
-                    jdk.version
-                );
-                assert!(seen.insert((class, name, descriptor)), "{class}.{name}{descriptor} has two rows");
-            }
-        }
-    }
 }

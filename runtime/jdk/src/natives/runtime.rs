@@ -1,13 +1,10 @@
 //! Facts about the process and the VM: memory, clocks, strings, counters, and features that are absent.
 
-use std::time::{Duration, SystemTime};
-
 use tenure_gc::Cause;
-use tenure_vm::known::STRING;
 use tenure_vm::{Handle, Java, KnownMethod, NativeTable, Thread, natives, vm};
 
 use super::nothing;
-use crate::library::platform_string;
+use crate::clocks::{NANOS_PER_SECOND, monotonic_nanos, wall_clock};
 
 pub(super) const NATIVES: NativeTable = natives! {
     "java/lang/System" {
@@ -28,7 +25,6 @@ pub(super) const NATIVES: NativeTable = natives! {
     "jdk/internal/misc/VM" {
         "initialize" "()V" => nothing,
         "getNanoTimeAdjustment" "(J)J" => nano_time_adjustment,
-        "getRuntimeArguments" "()[Ljava/lang/String;" => vm_arguments,
     }
     // There is no archive of shared classes.
     "jdk/internal/misc/CDS" {
@@ -46,29 +42,6 @@ pub(super) const NATIVES: NativeTable = natives! {
         "getMaxLaneCount" "(Ljava/lang/Class;)I" => max_lane_count,
     }
 };
-
-const NANOS_PER_SECOND: i64 = 1_000_000_000;
-
-/// The time since 1970.
-pub(crate) fn wall_clock() -> Duration {
-    scheduled_clock().unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
-}
-
-fn scheduled_clock() -> Option<Duration> {
-    tenure_vm::schedule::scheduler()?.clock()
-}
-
-/// The reading of one of the kernel's clocks in nanoseconds, if it has that clock.
-pub(crate) fn read_clock(clock: libc::clockid_t) -> Option<i64> {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a `timespec`.
-    (unsafe { libc::clock_gettime(clock, &raw mut time) } == 0).then(|| time.tv_sec * NANOS_PER_SECOND + time.tv_nsec)
-}
-
-pub(crate) fn monotonic_nanos() -> i64 {
-    let scheduled = scheduled_clock().map(|time| time.as_nanos() as i64);
-    scheduled.or_else(|| read_clock(libc::CLOCK_MONOTONIC)).expect("Linux has a monotonic clock")
-}
 
 fn current_time_millis(_: &mut Thread) -> Java<i64> {
     Ok(wall_clock().as_millis() as i64)
@@ -115,11 +88,6 @@ fn collect(thread: &mut Thread) -> Java<()> {
 
 fn intern(thread: &mut Thread, string: Handle) -> Java<Handle> {
     Ok(thread.intern(string))
-}
-
-pub(crate) fn vm_arguments(thread: &mut Thread) -> Java<Handle> {
-    let arguments = &crate::settings().vm_arguments;
-    thread.collect_array(&STRING, arguments, |thread, argument| platform_string(thread, argument).map(Some))
 }
 
 /// Zero has the class library choose a seed of its own.

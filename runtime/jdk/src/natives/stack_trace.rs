@@ -4,14 +4,10 @@ use tenure_classfile::{Utf8, Utf8Buf};
 use tenure_vm::{Exception, Frame, Handle, Java, KnownClass, KnownField, NativeTable, Thread, natives};
 
 use super::{ObjectField, blank, class};
-use crate::release::release;
 
 pub(super) const NATIVES: NativeTable = natives! {
     "java/lang/Throwable" {
         "fillInStackTrace" "(I)Ljava/lang/Throwable;" => fill_in,
-    }
-    "java/lang/StackTraceElement" {
-        "initStackTraceElement" "(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V" => describe_walked_frame,
     }
     "java/lang/NullPointerException" {
         "getExtendedNPEMessage" "()Ljava/lang/String;" => null_pointer_message,
@@ -28,7 +24,7 @@ fn fill_in(thread: &mut Thread, exception: Handle) -> Java<Handle> {
 }
 
 /// Fills a `StackTraceElement`.
-fn describe(thread: &mut Thread, element: Handle, frame: Frame) -> Java<()> {
+pub(crate) fn describe(thread: &mut Thread, element: Handle, frame: Frame) -> Java<()> {
     static CLASS: ObjectField = KnownField::new(ELEMENT, "declaringClassObject");
     static CLASS_NAME: ObjectField = KnownField::new(ELEMENT, "declaringClass");
     static LOADER_NAME: ObjectField = KnownField::new(ELEMENT, "classLoaderName");
@@ -73,11 +69,6 @@ pub(crate) fn describe_all(thread: &mut Thread, elements: Handle, frames: Vec<Fr
             describe(thread, element, frame)
         })
     })
-}
-
-fn describe_walked_frame(thread: &mut Thread, element: Handle, info: Handle) -> Java<()> {
-    let frame = (release().walked_frame)(thread, info)?;
-    describe(thread, element, frame)
 }
 
 /// Makes the `StackTraceElement[]` of `frames`, whose classes the caller keeps loaded.

@@ -13,7 +13,7 @@ use tenure_vm::{Class, ClassState, Exception, Handle, Java, NativeTable, Thread,
 use super::nothing;
 use super::reflect::call;
 use super::reflect::members::field_behind;
-use super::runtime::wall_clock;
+use crate::clocks::wall_clock;
 
 pub(super) const NATIVES: NativeTable = natives! {
     "jdk/internal/misc/Unsafe" {

@@ -9,8 +9,7 @@ use tenure_vm::conventions::{Conventions, Linkage, ThreadFields};
 use tenure_vm::{Class, Handle, Java, KnownField, KnownMethod, NativeTable, Thread, natives, vm};
 
 use super::jdk17::{self, GROUP, HANDLE_NATIVES};
-use super::{MainForm, Release, class_queries, member_frames, scoped_values, security_manager};
-use crate::boot::LAUNCHER_HELPER;
+use super::{LAUNCHER_HELPER, MainForm, Release, class_queries, member_frames, scoped_values, security_manager};
 use crate::natives::reflect::call;
 use crate::natives::{always, class, nothing, stack_trace, thread, unsafe_access};
 

@@ -5,8 +5,7 @@ use std::sync::atomic::AtomicI64;
 use tenure_vm::conventions::Conventions;
 use tenure_vm::{Class, Handle, Java, KnownField, KnownMethod, Method, NativeTable, Thread, natives};
 
-use super::{MainForm, Release, flagged_frames, jdk21, scoped_values, thread_snapshot};
-use crate::boot::LAUNCHER_HELPER;
+use super::{LAUNCHER_HELPER, MainForm, Release, flagged_frames, jdk21, scoped_values, thread_snapshot};
 use crate::natives::{always, class, reference, unsafe_access};
 
 pub(super) static RELEASE: Release = Release {

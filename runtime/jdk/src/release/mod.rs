@@ -14,7 +14,9 @@ mod security_manager;
 mod thread_snapshot;
 
 use tenure_vm::conventions::Conventions;
-use tenure_vm::{Frame, Handle, Java, KnownMethod, Method, NativeTable, Thread};
+use tenure_vm::{Frame, Handle, Java, KnownMethod, Method, NativeTable, Thread, natives};
+
+use crate::natives::stack_trace;
 
 /// The releases that tenure runs, oldest first.
 pub(crate) static RELEASES: [&Release; 3] = [&jdk17::RELEASE, &jdk21::RELEASE, &jdk25::RELEASE];
@@ -58,11 +60,25 @@ pub struct Release {
     /// Makes a direct buffer over memory that it does not own, given the address and the capacity.
     pub(crate) wrap_memory: fn(&mut Thread, i64, i32) -> Java<Handle>,
     /// The frame that a `StackFrameInfo` stands for.
-    pub(crate) walked_frame: fn(&mut Thread, Handle) -> Java<Frame>,
+    walked_frame: fn(&mut Thread, Handle) -> Java<Frame>,
 }
+
+pub(crate) const LAUNCHER_HELPER: &str = "sun/launcher/LauncherHelper";
 
 /// How a `main` method is declared.
 pub(crate) struct MainForm {
     pub is_static: bool,
     pub takes_arguments: bool,
+}
+
+/// The rows that every release has, but whose work differs.
+pub(crate) const NATIVES: NativeTable = natives! {
+    "java/lang/StackTraceElement" {
+        "initStackTraceElement" "(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V" => describe_walked_frame,
+    }
+};
+
+fn describe_walked_frame(thread: &mut Thread, element: Handle, info: Handle) -> Java<()> {
+    let frame = (release().walked_frame)(thread, info)?;
+    stack_trace::describe(thread, element, frame)
 }

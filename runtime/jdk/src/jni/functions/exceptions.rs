@@ -37,7 +37,7 @@ pub fn occurred(thread: &mut Thread) -> Java<Option<Handle>> {
 
 pub fn clear(thread: &mut Thread) -> Java<()> {
     if let Some(throw) = thread.pending() {
-        thread.catch(throw);
+        thread.discard(throw);
     }
     Ok(())
 }

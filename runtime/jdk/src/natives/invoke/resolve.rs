@@ -50,7 +50,13 @@ pub(super) fn resolve(
         _ if speculative && request.is_absent() => Ok(None),
         _ => request.resolve_method(thread),
     });
-    outcome.or_else(|throw| if speculative { Ok(thread.catch(throw)).map(|_| None) } else { Err(throw) })
+    match outcome {
+        Err(throw) if speculative => {
+            thread.discard(throw);
+            Ok(None)
+        }
+        outcome => outcome,
+    }
 }
 
 impl Request {
