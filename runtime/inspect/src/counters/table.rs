@@ -129,7 +129,7 @@ pub(super) fn changing(sink: Sink<'_>) {
         .map(|cause| cause.map_or("No GC".into(), |it| it.to_string()));
     let ((loaded, unloaded), threads, freed) =
         (vm().class_counts(), vm().thread_group().counts(), vm().metaspace_freed());
-    let (live, code) = (vm().threads().len(), vm().code_cache_usage().unwrap_or_default());
+    let (live, code) = (vm().platform_threads().len(), vm().code_cache_usage().unwrap_or_default());
     counters! { sink:
         "sun.os.hrt.ticks" = ticks(tenure_jdk::uptime());
         "sun.gc.cause" = Value::Text(&cause);
