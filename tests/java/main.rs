@@ -7,6 +7,8 @@
 //! - `// stress: N`, to run it under `-XX:StressGC=N` too.
 //! - `// compiled: N`, to run it too with each method compiled at its Nth call, and deoptimised now and then.
 //!
+//! A file with no `.out` is a helper for the cases of its folder.
+//!
 //! The first of the [`JDKS`] runs every mode, and each other one the plain mode. Where a newer library changes a case's
 //! output, `Name.21.out` has that from JDK 21 on. The cases of a folder such as `since21` need that release.
 //!

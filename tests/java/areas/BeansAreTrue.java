@@ -7,11 +7,8 @@ import java.util.concurrent.*;
 import java.util.function.LongSupplier;
 import javax.management.*;
 
-public class BeansAreTrue {
-    static Object sink;
+public class BeansAreTrue extends Case {
     static class Fresh {}
-
-    static void say(String what, Object value) { System.out.println(what + ": " + value); }
 
     static void memory() throws Exception {
         MemoryPoolMXBean old = null;
