@@ -250,3 +250,12 @@ fn what_cannot_be_tested_ends_with_code_2_and_its_cause() {
         assert!(code == 2 && stdout.is_empty() && stderr.contains(cause), "{line}: {code} {stdout}{stderr}");
     }
 }
+
+#[test]
+fn the_initial_heap_is_the_same_on_every_machine() {
+    for (flags, mib) in [("", 96), ("-Xmx32m", 32), ("-Xms40m", 40)] {
+        let (_, stdout, _) = tenure(&format!("stress --runs 1 -XX:+PrintFlagsFinal {flags} -cp {} Absent", *CLASSES));
+        let row = stdout.lines().find(|row| row.contains(" InitialHeapSize ")).unwrap();
+        assert!(row.contains(&format!("= {} ", mib << 20)), "{flags}: {row}");
+    }
+}

@@ -56,6 +56,15 @@ impl Options {
         }
     }
 
+    /// Makes `size` the initial heap, or the largest if that is less, unless a flag has a say in the initial heap.
+    pub fn prefer_initial_heap(&mut self, size: Bytes) {
+        let sizes = [InitialHeapSize, NewSize, MaxNewSize, MaxRAM];
+        let shares = [InitialRAMPercentage, MinRAMPercentage, MaxRAMPercentage];
+        if sizes.into_iter().chain(shares).all(|flag| self.given(flag).is_none()) {
+            self.settings.initial_heap = self.given(MaxHeapSize).map_or(size, |_| size.min(self.settings.max_heap));
+        }
+    }
+
     /// The heap's flags. Those that turn the adaptive policy off are passed on only if they were given.
     fn heap_config(&self) -> HeapConfig {
         let settings = &self.settings;

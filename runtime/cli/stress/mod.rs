@@ -46,3 +46,13 @@ fn refuse(error: &clap::Error, failure: ExitCode) -> ExitCode {
 pub fn commands() -> [clap::Command; 2] {
     [program::Arguments::command(), workloads::command()]
 }
+
+/// `words` as a line that a shell reads.
+fn shell_line(words: &[String]) -> String {
+    Vec::from_iter(words.iter().map(|word| quoted(word))).join(" ")
+}
+
+fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|it| it.is_ascii_alphanumeric() || "@%+=:,./-_".contains(it));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

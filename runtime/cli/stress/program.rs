@@ -9,7 +9,7 @@ use clap::Parser;
 use tenure_gc::Bytes;
 use tenure_schedule::{NOT_TESTED, Plan, Progress, Report, Schedule};
 
-use super::{CLEAR_LINE, REDRAW, refuse, seconds, seconds_or_zero};
+use super::{CLEAR_LINE, REDRAW, refuse, seconds, seconds_or_zero, shell_line};
 use crate::flags::{FlagError, Options, Request, Role, role};
 use crate::launch::{self, CommandLine, text};
 use crate::{emit, settle};
@@ -19,6 +19,7 @@ const DEFAULT_DURATION: Duration = Duration::from_secs(10);
 const LONGEST_WORD: usize = 400;
 /// The same on every machine, so that pools have the same size and a schedule replays anywhere.
 const PROCESSORS: &str = "-XX:ActiveProcessorCount=4";
+/// Likewise, so that collections come at the same steps.
 const INITIAL_HEAP: Bytes = Bytes::mib(96);
 
 /// Run a Java program again and again under different schedules, until it fails.
@@ -154,8 +155,8 @@ fn launch(
     if !matches!(options.request, Some(Request::Class(_) | Request::Module(_))) {
         return Err(FlagError::Usage("these options need a main class, a source file, -jar or -m".into()));
     }
-    if !chosen.free && options.heap.initial_heap.is_none() {
-        options.heap.initial_heap = Some(options.heap.max_heap.map_or(INITIAL_HEAP, |max| max.min(INITIAL_HEAP)));
+    if !chosen.free {
+        options.prefer_initial_heap(INITIAL_HEAP);
     }
     settle(&mut options, !chosen.json)?;
     let jdk = launch::find_jdk(&options)?;
@@ -230,7 +231,7 @@ impl Command {
         };
         let program = std::env::args_os().next().map_or("tenure".into(), |name| name.to_string_lossy().into_owned());
         let words = [&[program, "stress".into()][..], &self.options, &choice, &self.java].concat();
-        Vec::from_iter(words.iter().map(|word| quoted(word))).join(" ")
+        shell_line(&words)
     }
 }
 
@@ -240,10 +241,4 @@ fn save(schedule: &str) -> Option<String> {
         tempfile::Builder::new().prefix("tenure-").suffix(".schedule").tempfile().ok()?.keep().ok()?;
     writeln!(file, "{schedule}").ok()?;
     path.into_os_string().into_string().ok()
-}
-
-/// `word` as a shell reads it.
-fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|it| it.is_ascii_alphanumeric() || "@%+=:,./-_".contains(it));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

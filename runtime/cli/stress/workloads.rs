@@ -10,7 +10,7 @@ use clap::{CommandFactory, Parser};
 use tenure_gc::{Bytes, Heap};
 use tenure_stress::{Failure, Plan, Progress, Workload};
 
-use super::{CLEAR_LINE, REDRAW, refuse, seconds};
+use super::{CLEAR_LINE, REDRAW, refuse, seconds, shell_line};
 use crate::flags::{FlagError, Options};
 use crate::{emit, settle};
 
@@ -71,8 +71,8 @@ pub fn main(leading_flags: &[String], arguments: &[String]) -> Result<ExitCode, 
         patience: chosen.patience,
     };
     let mut words = [&["tenure".into()], leading_flags, &["stress".into()], arguments].concat();
-    words.extend(chosen.seed.is_none().then(|| format!("--seed {}", plan.seed)));
-    let repeat = format!("To repeat it: {}\n", words.join(" "));
+    words.extend(chosen.seed.is_none().then(|| ["--seed".into(), plan.seed.to_string()]).into_iter().flatten());
+    let repeat = format!("To repeat it: {}\n", shell_line(&words));
     report_crashes(format!("\nFAILED: the process crashed.\n{repeat}"));
 
     let live = stderr().is_terminal();
