@@ -7,6 +7,8 @@ use std::fmt;
 pub enum FlagError {
     /// The launcher cannot make sense of the arguments.
     Usage(String),
+    /// There is no such flag.
+    Unrecognized(String),
     /// One flag is wrong.
     Invalid(String),
     /// The flags are each well formed, but no VM can be set up with them.
@@ -26,7 +28,7 @@ impl fmt::Display for FlagError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Usage(message) => write!(f, "Error: {message}"),
-            Self::Invalid(message) => write!(
+            Self::Unrecognized(message) | Self::Invalid(message) => write!(
                 f,
                 "{message}\nError: Could not create the Java Virtual Machine.\n\
                  Error: A fatal exception has occurred. Program will exit."

@@ -5,7 +5,8 @@ use tenure_jdk::VmOption;
 use super::options::settings;
 use super::row::{Row, Setting, rows};
 use super::table::TABLE;
-use super::{Effect, Options, Settings};
+use super::{Effect, FlagError, Options, Settings};
+use crate::output::emit;
 
 /// What the flag does, and its default if the row's own words do not give it.
 fn description(row: &Row) -> String {
@@ -54,6 +55,18 @@ pub fn manual() -> String {
 }
 
 impl Options {
+    /// Makes the settings final, and prints what the flags have to say.
+    pub fn settle(&mut self, stdout_is_free: bool) -> Result<(), FlagError> {
+        self.resolve()?;
+        for notice in &self.notices {
+            emit(false, &format!("tenure: {notice}\n"));
+        }
+        if self.settings.print_flags_final {
+            emit(stdout_is_free, &self.final_flags());
+        }
+        Ok(())
+    }
+
     /// Every setting, by name.
     fn final_settings(&self) -> Vec<VmOption> {
         let defaults = Settings::default();

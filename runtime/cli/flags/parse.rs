@@ -103,7 +103,7 @@ fn unrecognized(argument: &str) -> FlagError {
         None => format!("Unrecognized option: {argument}"),
     };
     let hint = nearest(argument).map(|pattern| format!("\nDid you mean '{pattern}'?"));
-    FlagError::Invalid(complaint + &hint.unwrap_or_default())
+    FlagError::Unrecognized(complaint + &hint.unwrap_or_default())
 }
 
 impl Options {

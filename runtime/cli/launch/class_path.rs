@@ -5,8 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::text;
 use crate::flags::FlagError;
+use crate::text;
 
 /// `path` with each `folder/*` replaced by the jars in that folder, if it has any.
 pub fn expand_wildcards(path: &str) -> String {

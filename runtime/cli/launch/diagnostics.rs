@@ -2,8 +2,8 @@
 
 use tenure_inspect::{LegacyGcLog, log};
 
-use super::text::restore;
 use crate::flags::{FlagError, Options};
+use crate::text::restore;
 
 /// Opens the logs.
 pub fn open_logs(options: &Options) -> Result<(), FlagError> {

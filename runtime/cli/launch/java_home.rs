@@ -1,4 +1,4 @@
-//! `tenure java-home`: a folder shaped like a JDK, whose `bin/java` is tenure.
+//! A folder shaped like a JDK, whose `bin/java` is tenure.
 //!
 //! All else in it links to the real JDK. `bin/java` is a file and not a link, so that it knows its folder however it is
 //! reached. That folder is then `java.home`, through which programs start child JVMs.
@@ -6,10 +6,6 @@
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
-
-use super::text;
-use crate::flags::{FlagError, Options};
-use crate::{emit, help};
 
 /// The file that tells a folder of ours from one that must not be touched.
 const MARKER: &str = "tenure-java-home";
@@ -20,20 +16,8 @@ pub fn own() -> Option<PathBuf> {
     Some(executable.parent()?.parent()?.to_owned()).filter(|home| home.join(MARKER).is_file())
 }
 
-/// Runs the subcommand.
-pub fn main(options: &Options) -> Result<(), FlagError> {
-    let [name] = &options.arguments[..] else { return Err(help::misuse("java-home")) };
-    if name.starts_with('-') {
-        return Err(help::misuse("java-home"));
-    }
-    let (jdk, folder) = (super::find_jdk(options)?.home, PathBuf::from(text::restore(name)));
-    let folder = create(&jdk, &folder).map_err(|cause| FlagError::Usage(format!("cannot make {name}: {cause}")))?;
-    emit(true, &format!("{}\n", text::escape(folder.as_os_str().as_encoded_bytes())));
-    Ok(())
-}
-
 /// Makes the folder, or brings one that was made before up to date. Returns its absolute path.
-fn create(jdk: &Path, folder: &Path) -> io::Result<PathBuf> {
+pub fn create(jdk: &Path, folder: &Path) -> io::Result<PathBuf> {
     // `JAVA_HOME` may well name such a folder already.
     let jdk = if jdk.join(MARKER).is_file() { fs::read_link(jdk.join("lib"))?.with_file_name("") } else { jdk.into() };
     if folder.exists() && !folder.join(MARKER).is_file() && fs::read_dir(folder)?.next().is_some() {

@@ -1,11 +1,8 @@
 //! The launcher: from a command line as `java` takes it to a running VM.
 
 mod class_path;
-mod command_line;
 mod diagnostics;
 pub mod java_home;
-pub mod text;
-mod words;
 
 use std::convert::Infallible;
 use std::env;
@@ -16,8 +13,9 @@ use std::time::{Duration, Instant};
 use tenure_jdk::{Installation, Mode, Settings, Task};
 use tenure_vm::VmOptions;
 
-pub use self::command_line::CommandLine;
+use crate::command_line::CommandLine;
 use crate::flags::{Flag, FlagError, Options, Request};
+use crate::text;
 
 /// The JDK to run on.
 pub fn find_jdk(options: &Options) -> Result<Installation, FlagError> {

@@ -8,16 +8,15 @@ use std::time::Duration;
 
 use clap::CommandFactory;
 
-use crate::emit;
-use crate::flags::FlagError;
-use crate::launch::CommandLine;
+use super::Outcome;
+use crate::command_line::CommandLine;
+use crate::output::emit;
 
 const REDRAW: Duration = Duration::from_millis(100);
 /// Goes back to the start of the line and clears it.
 const CLEAR_LINE: &str = "\r\x1b[K";
 
-/// Runs the subcommand, which is the first word of the rest of `line`.
-pub fn main(line: CommandLine) -> Result<ExitCode, FlagError> {
+pub fn main(line: CommandLine) -> Outcome {
     match program::split(&line.rest[1..]) {
         Some((own, java)) => program::main(line, own, java),
         None => workloads::main(&line.flag_words().collect::<Vec<_>>(), &line.rest[1..]),
@@ -37,8 +36,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// Prints the help or the error that the options have led to. For an error it returns `failure`.
 fn refuse(error: &clap::Error, failure: ExitCode) -> ExitCode {
-    let help = crate::help::subcommand("stress").filter(|_| !error.use_stderr());
-    emit(help.is_some(), &help.map_or_else(|| error.to_string(), crate::help::Subcommand::help));
+    let help = super::subcommand("stress").filter(|_| !error.use_stderr());
+    emit(help.is_some(), &help.map_or_else(|| error.to_string(), super::Subcommand::help));
     if help.is_some() { ExitCode::SUCCESS } else { failure }
 }
 

@@ -12,7 +12,7 @@ use tenure_stress::{Failure, Plan, Progress, Workload};
 
 use super::{CLEAR_LINE, REDRAW, refuse, seconds, shell_line};
 use crate::flags::{FlagError, Options};
-use crate::{emit, settle};
+use crate::output::emit;
 
 /// The workloads fill the heap, so it does not default to a share of the machine.
 const DEFAULT_HEAP: Bytes = Bytes::mib(256);
@@ -60,7 +60,7 @@ pub fn main(leading_flags: &[String], arguments: &[String]) -> Result<ExitCode, 
     let mut options = Options::default();
     options.parse(leading_flags.iter().cloned().chain(flags))?;
     options.prefer_max_heap(DEFAULT_HEAP);
-    settle(&mut options, !chosen.json)?;
+    options.settle(!chosen.json)?;
     let heap = Heap::new(&options.heap).map_err(|error| FlagError::Initialization(error.to_string()))?;
     let plan = Plan {
         threads: chosen.threads as usize,

@@ -3,20 +3,24 @@
 //! A script passes the line up to the cursor to `tenure completions --line`, so it never goes stale. The shell itself
 //! completes the names of files.
 
-use crate::flags::{self, FlagError, Role, role};
-use crate::{emit, help};
+use std::process::ExitCode;
+
+use super::{Outcome, SUBCOMMANDS, Subcommand, misuse};
+use crate::command_line::CommandLine;
+use crate::flags::{self, Role, role};
+use crate::output::emit;
 
 const SCRIPTS: [(&str, &str); 3] =
     [("bash", include_str!("tenure.bash")), ("zsh", include_str!("tenure.zsh")), ("fish", include_str!("tenure.fish"))];
 
-/// Runs the subcommand, given the arguments after its name.
-pub fn main(words: &[String]) -> Result<(), FlagError> {
-    let text = match words {
+pub fn main(line: CommandLine) -> Outcome {
+    let text: Option<String> = match &line.rest[1..] {
         [option, line] if option == "--line" => Some(candidates(line).into_iter().map(|word| word + "\n").collect()),
         [shell] => SCRIPTS.iter().find(|(name, _)| name == shell).map(|(_, script)| (*script).to_owned()),
         _ => None,
     };
-    text.map(|text: String| emit(true, &text)).ok_or_else(|| help::misuse("completions"))
+    emit(true, &text.ok_or_else(|| misuse("completions"))?);
+    Ok(ExitCode::SUCCESS)
 }
 
 /// The words that the last one of `line` could become.
@@ -24,7 +28,7 @@ fn candidates(line: &str) -> Vec<String> {
     let (earlier, begun) = line.rsplit_once(' ').unwrap_or((line, ""));
     let mut earlier = earlier.split_whitespace().skip(1).peekable();
     let is_first = earlier.peek().is_none();
-    let subcommand = earlier.peek().and_then(|word| help::subcommand(word)).inspect(|_| _ = earlier.next());
+    let subcommand = earlier.peek().and_then(|word| super::subcommand(word)).inspect(|_| _ = earlier.next());
     let options = subcommand.map_or_else(Vec::new, |subcommand| (subcommand.options)());
     let names = |form: &str| Vec::from_iter(form.split([' ', ',']).filter(|it| it.starts_with('-')).map(str::to_owned));
 
@@ -42,12 +46,12 @@ fn candidates(line: &str) -> Vec<String> {
     }
     let mut words: Vec<String> = match subcommand {
         _ if begun.starts_with('-') => {
-            let flags = subcommand.is_none_or(help::Subcommand::runs_programs).then(flags::beginnings);
+            let flags = subcommand.is_none_or(Subcommand::runs_programs).then(flags::beginnings);
             let own = options.iter().flat_map(|(form, _)| names(form));
             own.chain(flags.unwrap_or_else(|| vec!["--help".into()])).collect()
         }
         Some(subcommand) if subcommand.name == "completions" => SCRIPTS.map(|(shell, _)| shell.into()).into(),
-        None if is_first => help::SUBCOMMANDS.iter().map(|subcommand| subcommand.name.into()).collect(),
+        None if is_first => SUBCOMMANDS.iter().map(|subcommand| subcommand.name.into()).collect(),
         _ => Vec::new(),
     };
     words.retain(|word| word.starts_with(begun));

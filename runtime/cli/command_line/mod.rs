@@ -4,9 +4,10 @@ use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::{env, fs};
 
-use super::{java_home, text, words};
-use crate::emit;
+mod words;
 use crate::flags::{FlagError, Role, role};
+use crate::output::emit;
+use crate::text;
 
 /// An argument file is read whole, so it has a limit.
 const LARGEST_FILE: u64 = 16 << 20;
@@ -73,13 +74,6 @@ impl CommandLine {
         Ok(())
     }
 
-    /// The word that may name a subcommand. With a class path, or under the name `java`, it is that of a class.
-    pub fn subcommand(&self) -> Option<&str> {
-        let names_code = |flag: &str| matches!(flag, "-cp" | "-classpath" | "-jar") || flag.starts_with("--class-path");
-        let word = self.rest.first().filter(|word| crate::help::subcommand(word).is_some())?;
-        (!self.flags.iter().any(|(flag, _)| names_code(flag)) && java_home::own().is_none()).then_some(word)
-    }
-
     /// Takes the option `names` of a subcommand, with its value, if that comes next.
     pub fn take_option(&mut self, names: &[&str]) -> Option<String> {
         self.rest.get(1).filter(|word| names.contains(&word.as_str()) && self.rest.len() > 2)?;
@@ -138,7 +132,7 @@ fn launcher_variable(name: &str) -> Result<Vec<(String, Option<String>)>, FlagEr
 fn vm_variable(name: &str) -> Result<Vec<(String, Option<String>)>, FlagError> {
     let single = |word: String| match role(&word) {
         Role::Flag { takes_next: false } if word != "-jar" => Ok((word, None)),
-        _ => Err(FlagError::Invalid(format!("Unrecognized option: {word}"))),
+        _ => Err(FlagError::Unrecognized(format!("Unrecognized option: {word}"))),
     };
     variable_words(name, "")?.into_iter().map(single).collect()
 }

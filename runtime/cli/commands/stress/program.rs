@@ -10,9 +10,11 @@ use tenure_gc::Bytes;
 use tenure_schedule::{NOT_TESTED, Plan, Progress, Report, Schedule};
 
 use super::{CLEAR_LINE, REDRAW, refuse, seconds, seconds_or_zero, shell_line};
+use crate::command_line::CommandLine;
+use crate::commands::asks_for_help;
 use crate::flags::{FlagError, Options, Request, Role, role};
-use crate::launch::{self, CommandLine, text};
-use crate::{emit, settle};
+use crate::output::emit;
+use crate::{launch, text};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(10);
 /// A schedule that is longer than this is written to a file.
@@ -79,9 +81,7 @@ pub(super) fn split(words: &[String]) -> Option<(Vec<Vec<String>>, Vec<String>)>
     while let Some(word) = words.next() {
         let name = word.strip_prefix("--").and_then(|rest| rest.split('=').next()).unwrap_or_default();
         let [for_programs, for_workloads] = commands.each_ref().map(|command| takes_value(command, name));
-        if let Some(takes_value) =
-            for_programs.or(for_workloads).or(["-h", "--help"].contains(&&*word).then_some(false))
-        {
+        if let Some(takes_value) = for_programs.or(for_workloads).or(asks_for_help(&word).then_some(false)) {
             is_for_program |= for_programs.is_some() && for_workloads.is_none();
             let value = (takes_value && !word.contains('=')).then(|| words.next()).flatten();
             own.push([word].into_iter().chain(value).collect());
@@ -90,7 +90,7 @@ pub(super) fn split(words: &[String]) -> Option<(Vec<Vec<String>>, Vec<String>)>
         let Role::Flag { takes_next } = role(&word) else {
             return Some((own, java.into_iter().chain([word]).chain(words).collect()));
         };
-        let is_unknown = |error: FlagError| error.to_string().starts_with("Unrecognized option");
+        let is_unknown = |error| matches!(error, FlagError::Unrecognized(_));
         if !takes_next && !name.is_empty() && Options::default().parse([word.clone()]).is_err_and(is_unknown) {
             // It is taken for a slip in one of the subcommand's options, which then gets a suggestion.
             own.push([word].into_iter().chain(words.next_if(|next| next.parse::<f64>().is_ok())).collect());
@@ -158,7 +158,7 @@ fn launch(
     if !chosen.free {
         options.prefer_initial_heap(INITIAL_HEAP);
     }
-    settle(&mut options, !chosen.json)?;
+    options.settle(!chosen.json)?;
     let jdk = launch::find_jdk(&options)?;
     if let Some(seed) = tenure_schedule::prepare(plan(chosen, command)) {
         options = parse([words(defaults), compiler_flags(seed)].concat())?;

@@ -4,8 +4,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::emit;
+use super::Outcome;
+use crate::command_line::CommandLine;
 use crate::flags::FlagError;
+use crate::output::emit;
 
 #[derive(Parser)]
 #[command(name = "tenure explain")]
@@ -22,9 +24,9 @@ pub fn command() -> clap::Command {
     Arguments::command()
 }
 
-pub fn main(words: &[String]) -> Result<ExitCode, FlagError> {
+pub fn main(line: CommandLine) -> Outcome {
     let Arguments { pid, json } =
-        Arguments::parse_from(["tenure explain"].into_iter().chain(words.iter().map(String::as_str)));
+        Arguments::parse_from(["tenure explain"].into_iter().chain(line.rest[1..].iter().map(String::as_str)));
     let answer = tenure_inspect::attach::ask(pid, if json { "VM.explain -json" } else { "VM.explain" });
     emit(true, &answer.map_err(FlagError::Usage)?);
     Ok(ExitCode::SUCCESS)
