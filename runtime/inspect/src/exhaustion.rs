@@ -6,7 +6,8 @@ use std::sync::Once;
 use tenure_jdk::{changed_vm_option, print};
 use tenure_vm::{Shortage, Thread};
 
-use crate::{crash, hprof, options, shell, text};
+use crate::options::options;
+use crate::{crash, hprof, identity, shell};
 
 const EXIT_CODE: i32 = 3;
 
@@ -59,7 +60,7 @@ pub(crate) fn respond(thread: &mut Thread, shortage: Shortage) {
 
 fn dump_path() -> PathBuf {
     let given = changed_vm_option("HeapDumpPath").map_or_else(|| options().heap_dump_path.clone(), PathBuf::from);
-    let given = PathBuf::from(text::expand(given.as_os_str(), false));
+    let given = PathBuf::from(identity::expand(given.as_os_str(), false));
     if given.as_os_str().is_empty() || given.is_dir() {
         given.join(format!("java_pid{}.hprof", std::process::id()))
     } else {

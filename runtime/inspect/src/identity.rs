@@ -1,11 +1,13 @@
 //! Which VM this is, and how it was started.
 
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use tenure_jdk::settings;
 
-use crate::text::Plain;
+use crate::text::{Plain, local};
 
 /// When the launch began.
 pub(crate) fn start_time() -> SystemTime {
@@ -57,4 +59,35 @@ pub(crate) fn spell(option: &tenure_jdk::VmOption) -> String {
 pub(crate) fn changed_flags() -> String {
     let changed = tenure_jdk::vm_options().into_iter().filter(|option| option.origin != "DEFAULT");
     changed.map(|option| spell(&option)).collect::<Vec<_>>().join(" ")
+}
+
+/// `pattern` with the process id for `%p`, the time of the launch for `%t` if `with_time`, and `%` for `%%`.
+pub(crate) fn expand(pattern: &OsStr, with_time: bool) -> OsString {
+    let (mut expanded, mut rest) = (Vec::new(), pattern.as_bytes());
+    while let [first, after @ ..] = rest {
+        let replacement = match rest {
+            [b'%', b'p', ..] => std::process::id().to_string(),
+            [b'%', b't', ..] if with_time => local(start_time()).strftime("%F_%H-%M-%S").to_string(),
+            [b'%', b'%', ..] => "%".to_owned(),
+            _ => {
+                expanded.push(*first);
+                rest = after;
+                continue;
+            }
+        };
+        expanded.extend(replacement.bytes());
+        rest = &rest[2..];
+    }
+    OsString::from_vec(expanded)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percent_signs_are_expanded_once() {
+        let expected = format!("{}-%p-%t-%x%", std::process::id());
+        assert_eq!(expand("%p-%%p-%t-%x%".as_ref(), false), OsString::from(expected));
+    }
 }

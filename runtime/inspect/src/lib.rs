@@ -7,6 +7,7 @@
 mod arch;
 pub mod attach;
 mod beans;
+mod code_cache;
 mod commands;
 mod counters;
 mod crash;
@@ -19,64 +20,29 @@ mod hprof;
 mod identity;
 pub mod log;
 mod native_memory;
+mod options;
 mod page;
+mod process_state;
 mod report;
 mod shell;
 mod step;
+mod temporary;
 mod text;
 mod threads;
 mod watch;
 
-use std::ffi::OsString;
-use std::path::PathBuf;
-use std::sync::OnceLock;
-
 use tenure_jdk::Observer;
-use tenure_threads::ThreadOptions;
 use tenure_vm::{Handle, NativeTable, Shortage, Thread, vm};
+
+use self::options::{OPTIONS, options};
 
 pub use self::explain::explain_hangs;
 pub use self::log::LegacyGcLog;
+pub use self::options::Options;
 pub use self::report::report_to;
 pub use self::step::{StepOptions, step_with, stepper};
 pub use self::text::Plain;
 pub use self::watch::watch_on;
-
-/// How this crate's own threads are started.
-const THREAD: ThreadOptions = ThreadOptions { stack_size: tenure_alloc::Bytes::mib(1), daemon: true };
-
-static OPTIONS: OnceLock<Options> = OnceLock::new();
-
-/// What the flags ask of the diagnostics, other than [logs](log::configure).
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// `-XX:+HeapDumpOnOutOfMemoryError`.
-    pub heap_dump_on_out_of_memory: bool,
-    /// `-XX:HeapDumpPath`, or empty.
-    pub heap_dump_path: PathBuf,
-    /// Each `-XX:OnOutOfMemoryError`.
-    pub on_out_of_memory: Vec<OsString>,
-    /// `-XX:+ExitOnOutOfMemoryError`.
-    pub exit_on_out_of_memory: bool,
-    /// `-XX:+CrashOnOutOfMemoryError`.
-    pub crash_on_out_of_memory: bool,
-    /// `-XX:+ExplainErrors`.
-    pub explain_errors: bool,
-    /// `-XX:ErrorFile`, or empty.
-    pub error_file: PathBuf,
-    /// Each `-XX:OnError`.
-    pub on_error: Vec<OsString>,
-    /// Whether tools may attach.
-    pub attach: bool,
-    /// Whether to listen for them without waiting for a signal.
-    pub listen_at_once: bool,
-    /// Whether to keep the file of counters.
-    pub counters: bool,
-}
-
-fn options() -> &'static Options {
-    OPTIONS.get().expect("the diagnostics are installed before the launch")
-}
 
 /// Sets up the diagnostics of this process, and returns what [`tenure_jdk::launch`] is to tell of the VM's life.
 pub fn install(options: Options) -> &'static dyn Observer {
@@ -100,13 +66,13 @@ impl Observer for Inspector {
         report::start();
         watch::start();
         if options().counters {
-            counters::start();
+            counters::start(attach::clear_stale);
         }
     }
 
     fn quit_signal(&self, thread: &mut Thread) {
         if !attach::answer_trigger() {
-            print_dump(thread);
+            threads::print_dump(thread);
         }
     }
 
@@ -126,7 +92,8 @@ impl Observer for Inspector {
     fn exiting(&self) {
         report::finish();
         step::finish();
-        remove_files();
+        counters::remove();
+        attach::remove();
         log::finish();
         crash::yield_to_report();
     }
@@ -134,16 +101,4 @@ impl Observer for Inspector {
     fn natives(&self) -> NativeTable {
         beans::NATIVES
     }
-}
-
-/// Prints the threads and the heap's spaces on standard output.
-fn print_dump(thread: &mut Thread) {
-    let dump = format!("{}Heap\n{}\n", threads::dump(thread, threads::Style::default()), heap::summary());
-    thread.blocking(|| tenure_jdk::print(dump));
-}
-
-/// Takes this process's files out of the temporary folder.
-fn remove_files() {
-    counters::remove();
-    attach::remove();
 }

@@ -5,7 +5,8 @@ use std::process::Command;
 
 use tenure_jdk::print;
 
-use crate::text::{expand, reason};
+use crate::identity::expand;
+use crate::text::reason;
 
 /// Runs each of `commands`, which `flag` gave, and waits for it.
 pub(crate) fn run(flag: &str, commands: &[OsString]) {

@@ -1,14 +1,15 @@
 //! Names, times and errors as text.
 
-use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Display, Write};
 use std::io;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
+
+/// The text of a success or of a failure.
+pub(crate) type Answer = Result<String, String>;
 
 /// Prints a name that a program chose so that it stays text: it cannot start a line, steer a terminal or reorder what
 /// follows. Such characters are spelt as Java escapes.
@@ -73,11 +74,6 @@ impl Display for Count {
     }
 }
 
-/// Whether `class` is part of the JDK, and so not something that a user can change.
-pub(crate) fn is_jdk(class: &tenure_vm::Class) -> bool {
-    !class.is_of_program()
-}
-
 /// `time` in the process's time zone.
 pub(crate) fn local(time: SystemTime) -> ZonedDateTime {
     static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
@@ -88,26 +84,6 @@ pub(crate) fn local(time: SystemTime) -> ZonedDateTime {
 pub(crate) fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error ").next().unwrap_or_default().to_owned()
-}
-
-/// `pattern` with the process id for `%p`, the time of the launch for `%t` if `with_time`, and `%` for `%%`.
-pub(crate) fn expand(pattern: &OsStr, with_time: bool) -> OsString {
-    let (mut expanded, mut rest) = (Vec::new(), pattern.as_bytes());
-    while let [first, after @ ..] = rest {
-        let replacement = match rest {
-            [b'%', b'p', ..] => std::process::id().to_string(),
-            [b'%', b't', ..] if with_time => local(crate::identity::start_time()).strftime("%F_%H-%M-%S").to_string(),
-            [b'%', b'%', ..] => "%".to_owned(),
-            _ => {
-                expanded.push(*first);
-                rest = after;
-                continue;
-            }
-        };
-        expanded.extend(replacement.bytes());
-        rest = &rest[2..];
-    }
-    OsString::from_vec(expanded)
 }
 
 /// Splits `text` at each `separator` that is not inside one of `quotes`, and drops the quotes.
@@ -132,11 +108,5 @@ mod tests {
     #[test]
     fn a_name_cannot_start_a_line_or_steer_a_terminal() {
         assert_eq!(Plain("a\nb\x1b[2J\u{9b}é\u{202e}漢").to_string(), r"a\u000ab\u001b[2J\u009bé\u202e漢");
-    }
-
-    #[test]
-    fn percent_signs_are_expanded_once() {
-        let expected = format!("{}-%p-%t-%x%", std::process::id());
-        assert_eq!(expand("%p-%%p-%t-%x%".as_ref(), false), OsString::from(expected));
     }
 }

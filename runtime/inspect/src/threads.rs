@@ -9,8 +9,8 @@ use tenure_vm::{
     Awaited, Detail, Frame, Handle, MAX_TRACE_DEPTH, Method, Snapshot, Thread, ThreadAttributes, ThreadSnapshot,
 };
 
-use crate::identity;
 use crate::text::{Plain, local, module_of, put};
+use crate::{heap, identity};
 
 /// What a dump says beyond the usual.
 #[derive(Clone, Copy, Default)]
@@ -186,4 +186,18 @@ impl Printer<'_> {
             put!(self.text, "\nFound {} deadlock{}.\n", cycles.len(), if cycles.len() == 1 { "" } else { "s" });
         }
     }
+}
+
+/// Prints the threads and the heap's spaces on standard output.
+pub(crate) fn print_dump(thread: &mut Thread) {
+    let dump = format!("{}Heap\n{}\n", dump(thread, Style::default()), heap::summary());
+    thread.blocking(|| tenure_jdk::print(dump));
+}
+
+/// The innermost of `frames` that is the program's own, or else the innermost.
+pub(crate) fn own_frame(frames: impl Iterator<Item = Frame>) -> Option<String> {
+    let (mut frames, is_own) =
+        (frames.peekable(), |frame: &Frame| frame.method.class().is_of_program() && !frame.method.is_hidden());
+    let innermost = frames.peek().copied();
+    frames.find(is_own).or(innermost).map(describe_frame)
 }

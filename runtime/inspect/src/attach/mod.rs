@@ -23,10 +23,9 @@ use tenure_vm::{Thread, vm};
 
 pub use self::client::ask;
 use crate::log::{self, Level, TagSet};
-use crate::{THREAD, options};
+use crate::options::{THREAD, options};
+use crate::temporary::{TEMPORARY, is_dead};
 
-/// Where the JDK's tools look, whatever `TMPDIR` and `java.io.tmpdir` say.
-pub(crate) const TEMPORARY: &str = "/tmp";
 /// Further clients are told to try again.
 const MOST_CLIENTS: usize = 16;
 
@@ -54,11 +53,6 @@ fn remove_stale_socket(pid: u32) {
     if is_own_socket(&path) && UnixStream::connect(&path).is_err() {
         let _ = fs::remove_file(path);
     }
-}
-
-/// Whether there is no process of this number.
-pub(crate) fn is_dead(pid: i32) -> bool {
-    pid > 0 && nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid), None) == Err(nix::errno::Errno::ESRCH)
 }
 
 /// Removes the sockets of the processes that have died without cleaning up.

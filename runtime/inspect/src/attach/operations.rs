@@ -5,8 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 use tenure_vm::Thread;
 
 use super::protocol::Request;
-use crate::commands::{self, Answer, actions};
-use crate::text::{Plain, reason};
+use crate::commands::{self, actions};
+use crate::text::{Answer, Plain, reason};
 use crate::{identity, threads};
 
 pub(super) fn perform(thread: &mut Thread, request: &Request) -> Answer {
@@ -23,7 +23,7 @@ pub(super) fn perform(thread: &mut Thread, request: &Request) -> Answer {
             threads::Style { synchronizers: first.contains('l'), extended: first.contains('e') },
         )),
         "datadump" => {
-            crate::print_dump(thread);
+            crate::threads::print_dump(thread);
             Ok(String::new())
         }
         "inspectheap" => {

@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
-use crate::commands::Answer;
+use crate::text::Answer;
 
 const LONGEST_REQUEST: usize = 16 << 10;
 /// How long a client may take to send its request.

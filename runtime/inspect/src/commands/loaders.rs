@@ -4,10 +4,9 @@ use foldhash::HashMap;
 use tenure_alloc::Bytes;
 use tenure_vm::{Thread, vm};
 
-use super::Answer;
 use crate::heap::{self, LoaderShare, Object};
 use crate::native_memory::Scale;
-use crate::text::{Plain, put};
+use crate::text::{Answer, Plain, put};
 
 /// One loader, with the hidden classes that it has defined.
 struct Entry {

@@ -9,10 +9,7 @@ use tenure_vm::Thread;
 
 use self::arguments::{Arguments, Kind, Parameter};
 use self::table::COMMANDS;
-use crate::text::{Plain, put, split_quoted};
-
-/// The text of a success or of a failure.
-pub(crate) type Answer = Result<String, String>;
+use crate::text::{Answer, Plain, put, split_quoted};
 
 struct Command {
     name: &'static str,

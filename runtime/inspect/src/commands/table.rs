@@ -6,7 +6,7 @@ use tenure_vm::vm;
 use super::arguments::{Kind, Parameter};
 use super::{Command, actions, help, loaders};
 use crate::text::Plain;
-use crate::{counters, crash, heap, identity, native_memory, threads};
+use crate::{code_cache, counters, heap, identity, native_memory, process_state, threads};
 
 const LOW: &str = "Low";
 const PAUSE: &str = "Medium: stops every thread briefly.";
@@ -25,8 +25,8 @@ macro_rules! commands {
 }
 
 commands! {
-    "Compiler.codecache" LOW "Show how full the code cache is." [] => |_, _| Ok(actions::code_cache());
-    "Compiler.codelist" LOW "List the compiled code." [] => |_, _| Ok(actions::code_list());
+    "Compiler.codecache" LOW "Show how full the code cache is." [] => |_, _| Ok(code_cache::summary());
+    "Compiler.codelist" LOW "List the compiled code." [] => |_, _| Ok(code_cache::list());
     "GC.class_histogram" WALK "Count the objects of each class." [
         Switch "-all" "Count dead objects too, with no collection first."
         Named "-parallel" "Ignored."
@@ -38,7 +38,7 @@ commands! {
         Switch "-overwrite" "Ignored: a dump never replaces a file."
         Mandatory "filename" "The file, in which %p is the process id."
     ] => |thread, given| {
-        let path = crate::text::expand(given.raw("filename").unwrap_or_default(), false);
+        let path = identity::expand(given.raw("filename").unwrap_or_default(), false);
         actions::dump_heap(thread, path.into(), !given.is_on("-all"), given.text("-gz").as_deref())
     };
     "GC.heap_info" LOW "Show how full each space is." [] => |_, _| Ok(heap::summary());
@@ -54,7 +54,7 @@ commands! {
         Named "-format" "plain, which is the default, or json."
         Mandatory "filepath" "The file, in which %p is the process id."
     ] => |thread, given| {
-        let path = crate::text::expand(given.raw("filepath").unwrap_or_default(), false);
+        let path = identity::expand(given.raw("filepath").unwrap_or_default(), false);
         actions::dump_threads(thread, path.to_string_lossy().into(), given.text("-format").as_deref(), given.is_on("-overwrite"))
     };
     "Thread.print" PAUSE "Show each thread's stack and locks, and any deadlock." [
@@ -76,7 +76,7 @@ commands! {
     "VM.flags" LOW "Show the settings that do not have their defaults." [
         Switch "-all" "Show every setting."
     ] => |_, given| Ok(if given.is_on("-all") { actions::all_flags() } else { identity::changed_flags() + "\n" });
-    "VM.info" LOW "Show what a crash report says of the process." [] => |thread, _| Ok(thread.blocking(crash::process_state));
+    "VM.info" LOW "Show what a crash report says of the process." [] => |thread, _| Ok(thread.blocking(process_state::text));
     "VM.log" LOW "List or change the logs, as -Xlog does." [
         Named "output" "stdout, stderr, a file, or # and the number of an output."
         Named "output_options" "The filecount and filesize of a new file."

@@ -13,13 +13,15 @@ use nix::fcntl::{OFlag, openat};
 use nix::sys::stat::Mode;
 use nix::unistd::{UnlinkatFlags, User, geteuid, unlinkat};
 
+use crate::temporary::{TEMPORARY, is_dead};
+
 pub(super) struct Folder(File);
 
 impl Folder {
     pub fn open() -> io::Result<Self> {
         // Tools look in every such folder, so a user with no name can go by number.
         let user = User::from_uid(geteuid()).ok().flatten().map_or_else(|| geteuid().to_string(), |user| user.name);
-        Self::at(&Path::new(crate::attach::TEMPORARY).join(format!("hsperfdata_{user}")))
+        Self::at(&Path::new(TEMPORARY).join(format!("hsperfdata_{user}")))
     }
 
     fn at(path: &Path) -> io::Result<Self> {
@@ -73,7 +75,7 @@ impl Folder {
             return;
         };
         for pid in entries.iter().flatten().filter_map(|entry| entry.file_name().to_str().ok()?.parse::<i32>().ok()) {
-            if crate::attach::is_dead(pid) {
+            if is_dead(pid) {
                 self.remove_unless_locked(&pid.to_string());
             }
         }

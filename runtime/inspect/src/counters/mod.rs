@@ -27,18 +27,19 @@ enum State {
 
 static STATE: Mutex<State> = Mutex::new(State::Unpublished);
 
-/// Starts the thread, which also makes the file so that the launch need not wait for that.
-pub(crate) fn start() {
+/// Starts the thread, which also makes the file so that the launch need not wait for that. For the same reason it
+/// runs `tidy`, once.
+pub(crate) fn start(tidy: fn()) {
     let report =
         |error| log::write(TagSet::Perf, Level::Info, format_args!("jps and jstat cannot see this process: {error}"));
     let started = std::thread::Builder::new()
         .name("Counters".into())
         .stack_size(256 << 10)
-        .spawn(move || sample().map_err(report));
+        .spawn(move || sample(tidy).map_err(report));
     started.map_or_else(report, drop);
 }
 
-fn sample() -> std::io::Result<()> {
+fn sample(tidy: fn()) -> std::io::Result<()> {
     let folder = Folder::open()?;
     let mut file = {
         let mut state = STATE.lock();
@@ -49,7 +50,7 @@ fn sample() -> std::io::Result<()> {
     };
     std::thread::sleep(PERIOD);
     folder.clear_stale();
-    crate::attach::clear_stale();
+    tidy();
     loop {
         file.update();
         std::thread::sleep(PERIOD);

@@ -6,8 +6,9 @@ use std::time::{Duration, SystemTime};
 use tenure_gc::{Bytes, SpaceUsage};
 use tenure_vm::vm;
 
+use crate::identity;
+use crate::options::options;
 use crate::text::Plain;
-use crate::{identity, options};
 
 /// What a number counts, by its code in the file.
 #[derive(Clone, Copy)]

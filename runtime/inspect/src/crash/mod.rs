@@ -16,10 +16,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use nix::unistd::{Pid, gettid};
 
-use self::sections::{PROCESS, THREAD};
+use self::sections::THREAD;
 use self::signals::Fault;
-use crate::text::{Plain, expand};
-use crate::{identity, log, options, shell};
+use crate::identity::{self, expand};
+use crate::options::options;
+use crate::temporary::TEMPORARY;
+use crate::text::Plain;
+use crate::{attach, counters, log, process_state, shell};
 
 /// The thread that crashed first, which writes the report and ends the process.
 static FIRST: OnceLock<Pid> = OnceLock::new();
@@ -52,11 +55,6 @@ pub(crate) fn yield_to_report() {
     }
 }
 
-/// The sections that are about the process as a whole.
-pub(crate) fn process_state() -> String {
-    PROCESS.iter().map(|(title, section)| format!("{title}:\n{}\n", section())).collect()
-}
-
 fn report(fault: Option<Fault>, headline: impl FnOnce() -> String) -> ! {
     static CRASH: OnceLock<(Crash, Option<(File, PathBuf)>)> = OnceLock::new();
     /// Only the first thread uses it.
@@ -80,7 +78,7 @@ fn report(fault: Option<Fault>, headline: impl FnOnce() -> String) -> ! {
     loop {
         let step = STEPS.fetch_add(1, Relaxed) - 1;
         let (of_thread, of_process) = (step.wrapping_sub(2), step.wrapping_sub(2 + THREAD.len()));
-        match (step, THREAD.get(of_thread), PROCESS.get(of_process)) {
+        match (step, THREAD.get(of_thread), process_state::SECTIONS.get(of_process)) {
             (0, ..) => {
                 let head = crash.head();
                 write(&format!("{head}\n"));
@@ -91,7 +89,10 @@ fn report(fault: Option<Fault>, headline: impl FnOnce() -> String) -> ! {
                     ));
                 });
             }
-            (1, ..) => crate::remove_files(),
+            (1, ..) => {
+                counters::remove();
+                attach::remove();
+            }
             (_, Some((title, section)), _) => {
                 write(&format!("{title}:\n"));
                 section(crash, &write);
@@ -101,7 +102,7 @@ fn report(fault: Option<Fault>, headline: impl FnOnce() -> String) -> ! {
                 write(&format!("{title}:\n"));
                 write(&(section() + "\n"));
             }
-            _ if of_process == PROCESS.len() => {
+            _ if of_process == process_state::SECTIONS.len() => {
                 write("END.\n");
                 log::flush();
                 signals::stop_watchdog();
@@ -130,7 +131,7 @@ fn create_file() -> Option<(File, PathBuf)> {
     };
     open(expand(options().error_file.as_os_str(), false).into(), true)
         .or_else(|| open(name.clone().into(), false))
-        .or_else(|| open(Path::new(crate::attach::TEMPORARY).join(&name), false))
+        .or_else(|| open(Path::new(TEMPORARY).join(&name), false))
 }
 
 impl Crash {

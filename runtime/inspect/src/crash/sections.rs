@@ -1,19 +1,15 @@
-//! What a crash report says.
-
-use std::time::SystemTime;
+//! What a crash report says of the thread that has crashed.
 
 use tenure_vm::{Thread, vm};
 
 use super::Crash;
-use crate::native_memory::{self, Scale};
-use crate::text::{Plain, local, put};
-use crate::{heap, history, identity, log, threads};
+use crate::text::Plain;
+use crate::threads;
 
 const MOST_FRAMES: usize = 200;
 
 /// Writes a section piece by piece, so that a fault loses only the rest.
 type ThreadSection = fn(&Crash, &dyn Fn(&str));
-type ProcessSection = fn() -> String;
 
 /// The sections about the thread that has crashed, with their titles.
 pub(super) const THREAD: [(&str, ThreadSection); 5] = [
@@ -22,28 +18,6 @@ pub(super) const THREAD: [(&str, ThreadSection); 5] = [
     ("Native frames", native_frames),
     ("Signal and registers", registers),
     ("Java threads", java_threads),
-];
-
-/// The sections about the process.
-pub(super) const PROCESS: [(&str, ProcessSection); 8] = [
-    ("Command line", identity::command_line),
-    ("Flags", || identity::changed_flags() + "\n"),
-    ("Time", || {
-        format!(
-            "{}, after {:.3} seconds\n",
-            local(SystemTime::now()).strftime("%F %T %Z"),
-            tenure_jdk::uptime().as_secs_f64()
-        )
-    }),
-    ("Last collections", last_collections),
-    ("Heap", heap::summary),
-    ("Code cache", crate::commands::actions::code_cache),
-    ("Memory", || {
-        native_memory::Request { scale: Scale::KB, detail: false, compare: false }
-            .report()
-            .unwrap_or_else(|cause| cause)
-    }),
-    ("Dynamic libraries", native_memory::mappings),
 ];
 
 fn this_thread() -> Option<&'static Thread> {
@@ -108,13 +82,4 @@ fn java_threads(_: &Crash, write: &dyn Fn(&str)) {
             threads::describe_state(record.handle().state()).1
         ));
     }
-}
-
-fn last_collections() -> String {
-    let mut text = String::new();
-    for record in history::latest() {
-        put!(text, "[{:.3}s] GC({}) {}", history::start_of(&record).as_secs_f64(), record.id, log::headline(&record));
-    }
-    vm().heap().stats().in_progress.inspect(|cause| put!(text, "A collection is in progress ({cause})"));
-    if text.is_empty() { "None\n".into() } else { text }
 }

@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tenure_vm::{Handle, Shortage, Thread, vm};
 
-use super::memory::{self, Family};
+use super::loaders::Family;
 use super::retainers::Retainer;
-use super::{Finding, flag_size, largest_classes, overflow};
+use super::{Finding, flag_size, largest_classes, memory, overflow, thread_groups};
 use crate::graph::{Budget, Exceeded, Graph};
 use crate::heap::{self, Histogram, World};
-use crate::options;
+use crate::options::options;
 use crate::text::{Count, Size};
+use crate::threads::own_frame;
 
 /// The analysis gives up after this long, which leaves time to clean up within two seconds.
 const PATIENCE: Duration = Duration::from_millis(1700);
@@ -87,8 +88,7 @@ fn analyse(thread: &mut Thread, area: Area) {
                 Area::Threads => too_many_threads(world),
             };
             finding.details.extend(
-                memory::own_frame(world.viewer.frames())
-                    .map(|frame| format!("The request that failed came from {frame}")),
+                own_frame(world.viewer.frames()).map(|frame| format!("The request that failed came from {frame}")),
             );
             ANALYSES.lock().push(Analysis { area, finding, uptime: tenure_jdk::uptime(), is_told: false });
         }
@@ -193,7 +193,7 @@ fn too_many_threads(world: World<'_>) -> Finding {
     Finding {
         kind: "threads-exhausted",
         title: format!("The OS has refused another thread, with {} alive", Count(threads.len())),
-        details: memory::thread_groups(world),
+        details: thread_groups::largest(world),
         advice: format!(
             "{cure}. If all are needed, raise `ulimit -u` or the container's limit on processes, or lower -Xss."
         ),

@@ -7,9 +7,9 @@ use tenure_threads::ThreadState;
 use tenure_vm::{Awaited, Snapshot, ThreadSnapshot};
 
 use super::Finding;
-use super::memory::own_frame;
 use crate::heap::{Links, Object, World};
 use crate::text::{Count, Plain};
+use crate::threads::own_frame;
 
 const READ_WRITE: &str = "java/util/concurrent/locks/ReentrantReadWriteLock$Sync";
 const POOL: &str = "java/util/concurrent/ThreadPoolExecutor";

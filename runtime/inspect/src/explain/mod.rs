@@ -4,17 +4,20 @@
 
 pub(crate) mod errors;
 mod hangs;
+mod loaders;
 mod memory;
 mod overflow;
 mod retainers;
 mod sizing;
+mod tally;
+mod thread_groups;
 
 use std::fmt::{self, Display};
 
 use serde_json::{Value, json};
 use tenure_vm::{Detail, Thread};
 
-pub(crate) use self::memory::{max_direct, own_frame};
+pub(crate) use self::memory::max_direct;
 use self::retainers::Retainer;
 use crate::graph::{Budget, Graph};
 use crate::heap::{self, Histogram};

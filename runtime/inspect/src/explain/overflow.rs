@@ -20,7 +20,7 @@ pub(super) fn explain(thread: &Thread, error: Handle) -> Option<Finding> {
             frames[frames.len() / 4..][..length].iter().rev().copied().collect(),
         ),
         None => {
-            let counts = super::memory::tally(calls.iter().zip(frames.iter().copied()));
+            let counts = super::tally::tally(calls.iter().zip(frames.iter().copied()));
             (
                 "The calls follow no fixed cycle. These are the most frequent:".to_owned(),
                 counts.into_iter().take(3).map(|(_, frame)| frame).collect(),

@@ -117,9 +117,10 @@ pub(super) fn find<'w>(
         let mut classes: Vec<_> = classes.into_values().collect();
         classes.sort_by_key(|&(class, _, bytes)| (Reverse(bytes), class.name().as_bytes()));
         let bytes = classes.iter().map(|class| class.2).sum();
-        let notable = classes.iter().enumerate().take(4).filter(|&(rank, class)| {
-            rank == 0 || class.2 > 0 && (class.2 >= bytes / 50 || !crate::text::is_jdk(class.0))
-        });
+        let notable =
+            classes.iter().enumerate().take(4).filter(|&(rank, class)| {
+                rank == 0 || class.2 > 0 && (class.2 >= bytes / 50 || class.0.is_of_program())
+            });
         let contents = notable
             .map(|(_, &(class, instances, bytes))| super::share(instances, &class.source_name(), bytes))
             .collect();

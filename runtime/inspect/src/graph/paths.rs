@@ -8,7 +8,7 @@ use tenure_vm::{Field, Frame};
 use super::dominators::Digraph;
 use super::{Exceeded, Graph, Table};
 use crate::heap::{Holder, Object, instance_fields};
-use crate::text::{Count, Plain, is_jdk};
+use crate::text::{Count, Plain};
 use crate::threads::describe_frame;
 
 /// The most steps of a path that are spelt out at each of its ends.
@@ -43,7 +43,7 @@ impl<'w> Graph<'w> {
         let priority = |holder: Holder| match holder {
             Holder::Class | Holder::Thread(_) => (0, Reverse(0)),
             Holder::Frame { thread, depth, .. } => {
-                (1 + u8::from(is_jdk(frames[thread][depth].method.class())), Reverse(depth))
+                (1 + u8::from(!frames[thread][depth].method.class().is_of_program()), Reverse(depth))
             }
             Holder::Native(_) | Holder::Global => (3, Reverse(0)),
         };
@@ -129,7 +129,9 @@ impl<'w> Graph<'w> {
             };
             // The head of a linked list says more than its links.
             let is_link = from.class() == pair[1].class();
-            if field.is_some_and(|field| !is_jdk(field.class()) && !is_link || field.is_static() && steps.is_empty()) {
+            if field
+                .is_some_and(|field| field.class().is_of_program() && !is_link || field.is_static() && steps.is_empty())
+            {
                 holder.clone_from(&step);
             } else if from.class().is_boot_class("java/lang/ThreadLocal$ThreadLocalMap$Entry") {
                 let place = owner.map(|index| format!(" in {}", thread(index))).unwrap_or_default();

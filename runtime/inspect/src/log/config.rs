@@ -8,7 +8,8 @@ use super::file::LogFile;
 use super::output::{Message, Output, Sink};
 use super::tags::Selection;
 use super::{LOGS, Level, Logs, TagSet, change, write};
-use crate::text::{expand, put, reason, split_quoted};
+use crate::identity::expand;
+use crate::text::{put, reason, split_quoted};
 
 /// Applies what follows `-Xlog:`, or says what is wrong with it.
 pub fn configure(text: &OsStr) -> Result<(), String> {

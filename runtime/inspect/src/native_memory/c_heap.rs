@@ -1,8 +1,7 @@
 //! What the C library's allocator holds.
 
 use super::{Scale, maps};
-use crate::commands::Answer;
-use crate::text::reason;
+use crate::text::{Answer, reason};
 
 /// The bytes that `malloc` has handed out, and the free bytes that it keeps. glibc tells from version 2.33 on.
 pub(super) fn usage() -> Option<[usize; 2]> {

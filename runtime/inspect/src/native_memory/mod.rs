@@ -14,8 +14,7 @@ use tenure_vm::vm;
 pub(crate) use self::c_heap::trim;
 pub(crate) use self::maps::mappings;
 use self::maps::{Area, Figures};
-use crate::commands::Answer;
-use crate::text::{Plain, put, reason};
+use crate::text::{Answer, Plain, put, reason};
 
 type Totals = [Figures; Area::ALL.len()];
 

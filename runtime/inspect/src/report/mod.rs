@@ -41,7 +41,7 @@ pub(crate) fn start() {
     let (finish, asked) = mpsc::channel();
     vm().heap().add_listener(timeline::note_collection);
     vm().sample_allocations(profile::note_refill);
-    match vm().spawn(crate::THREAD, move |thread| record(thread, output, &asked)) {
+    match vm().spawn(crate::options::THREAD, move |thread| record(thread, output, &asked)) {
         Ok(_) => _ = FINISH.set(finish),
         Err(error) => tenure_jdk::complain(format_args!("tenure: cannot record a report: {error}\n")),
     }

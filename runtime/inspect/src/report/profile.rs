@@ -11,8 +11,8 @@ use tenure_gc::ObjRef;
 use tenure_threads::ThreadState;
 use tenure_vm::{Awaited, Class, Detail, Thread, ThreadRecord, vm};
 
-use crate::explain::own_frame;
 use crate::text::Plain;
+use crate::threads::own_frame;
 
 /// Between two samples a thread allocates a 64th of what it has so far, up to this.
 const LONGEST_STRIDE: usize = 16 << 20;

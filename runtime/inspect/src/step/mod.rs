@@ -28,7 +28,7 @@ use self::page::Steps;
 use self::recorder::Recorder;
 use self::transcript::Transcript;
 use crate::page::Output;
-use crate::text::{Count, Plain, is_jdk};
+use crate::text::{Count, Plain};
 
 static SESSION: OnceLock<Session> = OnceLock::new();
 
@@ -100,7 +100,7 @@ enum Sink {
 
 /// Whether the user wrote `class`. The JDK generates hidden classes, accessors and proxies in users' loaders too.
 fn is_users(class: &Class) -> bool {
-    !is_jdk(class) && !class.is_hidden() && !class.name().starts_with("jdk/")
+    class.is_of_program() && !class.is_hidden() && !class.name().starts_with("jdk/")
 }
 
 impl Session {

@@ -54,7 +54,7 @@ pub(crate) fn start() {
             let _ = thread.blocking(|| std::thread::Builder::new().spawn(move || request.respond(response)));
         }
     };
-    if let Err(error) = vm().spawn(crate::THREAD, serve) {
+    if let Err(error) = vm().spawn(crate::options::THREAD, serve) {
         tenure_jdk::complain(format_args!("tenure: cannot serve the page: {error}\n"));
     }
 }
