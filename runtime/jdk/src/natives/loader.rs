@@ -65,7 +65,7 @@ fn define_for_loader(
 ) -> Java<&'static Class> {
     let (bytes, name) = (class_file(thread, bytes, offset, length)?, name.map(|name| internal_name(thread, name)));
     let source = source.map_or_else(|| "__JVM_DefineClass__".to_owned(), |source| thread.string_text(source));
-    let definition = Definition::new(Loader::of(thread, loader)?, name.as_deref(), &bytes, &source);
+    let definition = Definition::new(Loader::of(thread, loader), name.as_deref(), &bytes, &source);
     thread.define_class(&Definition { protection_domain, ..definition })
 }
 
@@ -116,7 +116,7 @@ fn find_boot_class(thread: &mut Thread, name: Option<Handle>) -> Java<Option<&'s
 }
 
 fn find_loaded_class(thread: &mut Thread, loader: Handle, name: Option<Handle>) -> Java<Option<&'static Class>> {
-    let loader = Loader::of(thread, Some(loader))?;
+    let loader = Loader::of(thread, Some(loader));
     Ok(name.and_then(|name| loader.find(&internal_name(thread, name))))
 }
 

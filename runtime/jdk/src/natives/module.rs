@@ -31,7 +31,7 @@ fn define(
     let name = thread.get(object, &NAME).map(|name| thread.string_text(name));
     let name = name.ok_or_else(|| thread.throw(Exception::IllegalArgument, "Module name cannot be null"))?;
     let loader = thread.get(object, &LOADER);
-    let loader = Loader::of(thread, loader)?;
+    let loader = Loader::of(thread, loader);
     if loader.module(&name).is_some_and(|module| module.object(thread).is_some()) {
         return Err(thread.throw(Exception::IllegalState, format_args!("Module {name} is already defined")));
     }

@@ -34,8 +34,7 @@ impl Thread {
         self.scope(|thread| {
             let loaders: Vec<_> =
                 iter::successors(root.loader().object(thread), |&it| thread.get(it, &PARENT)).collect();
-            let groups =
-                loaders.into_iter().filter_map(|object| Loader::of(thread, Some(object)).ok().map(Loader::group));
+            let groups = loaders.into_iter().map(|object| Loader::of(thread, Some(object)).group());
             let outliving = groups.chain([root.group()]).collect();
             // SAFETY: the observer uses the thread only through `running`, and the two transitions pair up.
             unsafe {

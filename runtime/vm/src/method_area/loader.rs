@@ -8,7 +8,7 @@ use parking_lot::{Mutex, RwLock};
 use tenure_classfile::Utf8;
 
 use super::{Class, ClassGroup, Module, OnceRef, Package};
-use crate::{Handle, Java, KnownField, Thread, vm};
+use crate::{Handle, KnownField, Thread, vm};
 
 const CLASS_LOADER: &str = "java/lang/ClassLoader";
 /// The loader behind a `java.lang.ClassLoader`.
@@ -38,16 +38,16 @@ impl Loader {
     }
 
     /// The loader behind a `java.lang.ClassLoader`, where null is the boot loader.
-    pub fn of(thread: &mut Thread, object: Option<Handle>) -> Java<&'static Loader> {
+    pub fn of(thread: &mut Thread, object: Option<Handle>) -> &'static Loader {
         static UNNAMED_MODULE: KnownField<Option<Handle>> = KnownField::new(CLASS_LOADER, "unnamedModule");
-        let Some(object) = object else { return Ok(vm().boot_loader()) };
+        let Some(object) = object else { return vm().boot_loader() };
         // SAFETY: the field is zero or was set below, to a loader that lives as long as `object`.
         let existing = |thread: &mut Thread| unsafe { (thread.get(object, &VM_LOADER) as *const Loader).as_ref() };
         if let Some(loader) = existing(thread) {
-            return Ok(loader);
+            return loader;
         }
         let _guard = vm().metaspace.loader_creation.lock();
-        Ok(existing(thread).unwrap_or_else(|| {
+        existing(thread).unwrap_or_else(|| {
             let permanent = thread.class_of(object).extends_boot_class("jdk/internal/loader/BuiltinClassLoader");
             let loader = ClassGroup::for_loader(thread, object, permanent);
             if let Some(module) = thread.get(object, &UNNAMED_MODULE) {
@@ -55,7 +55,7 @@ impl Loader {
             }
             thread.set(object, &VM_LOADER, ptr::from_ref(loader) as i64);
             loader
-        }))
+        })
     }
 
     /// Whether this is the boot loader.

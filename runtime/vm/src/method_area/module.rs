@@ -98,7 +98,7 @@ impl Module {
         static LOADER: KnownField<Option<Handle>> = KnownField::new("java/lang/Module", "loader");
         if thread.get(object, &NAME).is_none() {
             let loader = thread.get(object, &LOADER);
-            return Ok(Some(Loader::of(thread, loader)?.unnamed_module()));
+            return Ok(Some(Loader::of(thread, loader).unnamed_module()));
         }
         // SAFETY: `attach` stored the address of a module that lives as long as its loader, which `object` refers to.
         Ok(unsafe { (thread.get(object, &VM_MODULE) as *const Module).as_ref() })

@@ -25,7 +25,7 @@ pub fn define(
     bytes: Buffer<u8>,
     length: i32,
 ) -> Java<Option<&'static Class>> {
-    let (loader, bytes) = (Loader::of(thread, loader)?, bytes.slice(length.max(0) as usize));
+    let (loader, bytes) = (Loader::of(thread, loader), bytes.slice(length.max(0) as usize));
     thread.define_class(&Definition::new(loader, name, bytes, "__JVM_DefineClass__")).map(Some)
 }
 
@@ -51,7 +51,7 @@ fn context_loader(thread: &mut Thread) -> Java<&'static Loader> {
         Some(class) => Ok(class.loader()),
         None => {
             let system_loader = thread.get_field(None, SYSTEM_LOADER.field()).object();
-            Loader::of(thread, system_loader)
+            Ok(Loader::of(thread, system_loader))
         }
     }
 }

@@ -53,7 +53,7 @@ fn for_name(thread: &mut Thread, name: Handle, initialize: bool, loader: Option<
     if written.as_bytes().contains(&b'/') {
         return Err(thread.throw(Exception::ClassNotFound, written));
     }
-    let (name, loader) = (internal_name(thread, name), Loader::of(thread, loader)?);
+    let (name, loader) = (internal_name(thread, name), Loader::of(thread, loader));
     let class = thread.find_class(loader, &name)?.ok_or_else(|| thread.throw(Exception::ClassNotFound, &name))?;
     if initialize {
         thread.initialize(class)?;
