@@ -25,6 +25,15 @@ public class HiddenAndNested extends Classes {
         }
     }
 
+    static sealed class Sealed permits Permitted {}
+
+    static final class Permitted extends Sealed {}
+
+    static Class<?> parentOfHidden(String name, String parent) throws Throwable {
+        Draft draft = new Draft(V17, ACC_FINAL | ACC_SUPER, name, parent);
+        return MethodHandles.lookup().defineHiddenClass(draft.toByteArray(), true).lookupClass().getSuperclass();
+    }
+
     public static Twin real() {
         return new Twin();
     }
@@ -64,6 +73,7 @@ public class HiddenAndNested extends Classes {
             code.visitMethodInsn(INVOKESTATIC, self, "real", "()" + DESCRIPTOR, false);
             call(code, INVOKEVIRTUAL, TWIN, "own");
         }));
+        show("it takes its namesake's permit", () -> parentOfHidden(self + "$Permitted", self + "$Sealed"));
 
         show("the host's loader throws", () -> hostDespite(new IllegalStateException()));
         show("the host's loader overflows", () -> hostDespite(new StackOverflowError()));

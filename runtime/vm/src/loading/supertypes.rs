@@ -42,7 +42,7 @@ impl Thread {
         if !in_image {
             let roles = superclass.iter().map(|class| (class, false));
             for (supertype, as_interface) in roles.chain(supertypes.interfaces.iter().map(|class| (class, true))) {
-                self.check_supertype(file, &supertypes, supertype, as_interface)?;
+                self.check_supertype(definition, file, &supertypes, supertype, as_interface)?;
             }
             let inherits = superclass.filter(|_| !file.access.contains(Access::INTERFACE));
             if let Some(method) = inherits.and_then(|class| vtable::overridden_final(class, package, &file.methods)) {
@@ -57,6 +57,7 @@ impl Thread {
 
     fn check_supertype(
         &mut self,
+        definition: &Definition<'_>,
         file: &ClassFile<'_>,
         supertypes: &Supertypes,
         supertype: &'static Class,
@@ -70,7 +71,7 @@ impl Thread {
             format!("class {name} has interface {supertype} as super class")
         } else if supertype.access.contains(Access::FINAL) {
             format!("class {name} cannot inherit from final class {supertype}")
-        } else if !permits(supertype, file.name, file.access, supertypes) {
+        } else if !permits(supertype, definition.hidden.is_none().then_some(file.name), file.access, supertypes) {
             let verb = match (as_interface, file.access.contains(Access::INTERFACE)) {
                 (false, _) => "inherit from sealed class",
                 (true, false) => "implement sealed interface",
@@ -112,12 +113,12 @@ impl Thread {
     }
 }
 
-/// Whether `supertype` is not sealed, or lets the new class extend it.
-fn permits(supertype: &Class, name: &Utf8, access: Access, supertypes: &Supertypes) -> bool {
+/// Whether `supertype` is not sealed, or lets the new class extend it. A hidden class has no `name` to be permitted by.
+fn permits(supertype: &Class, name: Option<&Utf8>, access: Access, supertypes: &Supertypes) -> bool {
     let pool = supertype.constants();
     supertype.attributes.permitted_subclasses(pool).is_none_or(|permitted| {
         supertype.module() == supertypes.package.module()
             && (access.contains(Access::PUBLIC) || supertype.package() == supertypes.package)
-            && permitted.into_iter().any(|index| pool.class_name(index) == name)
+            && permitted.into_iter().any(|index| Some(pool.class_name(index)) == name)
     })
 }
