@@ -12,6 +12,8 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "getClass" "()Ljava/lang/Class;" => |_: &mut Thread, this: ObjRef| Some(this.class().raw_mirror()),
         "hashCode" "()I" => |thread: &mut Thread, this: ObjRef| identity_hash(thread, Some(this)),
         "clone" "()Ljava/lang/Object;" => clone_quickly,
+        "notify" "()V" => |thread: &mut Thread, this: ObjRef| thread.try_notify(this, false),
+        "notifyAll" "()V" => |thread: &mut Thread, this: ObjRef| thread.try_notify(this, true),
     }
     "java/lang/System" {
         "identityHashCode" "(Ljava/lang/Object;)I" => identity_hash,

@@ -68,6 +68,12 @@ impl Thread {
         }
     }
 
+    /// `Object.notify`, or `notifyAll`, unless that would throw.
+    #[inline]
+    pub(crate) fn try_notify(&mut self, object: ObjRef, all: bool) -> Option<()> {
+        if all { self.local.notify_all(&self.mutator, object) } else { self.local.notify(&self.mutator, object) }.ok()
+    }
+
     /// `Object.notify`.
     pub fn notify(&mut self, object: Handle) -> Java<()> {
         let outcome = self.local.notify(&self.mutator, object.raw());
