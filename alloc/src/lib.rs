@@ -1,7 +1,8 @@
 //! Mapped regions, stacks, bump spaces, TLABs and arenas. This crate knows no objects.
 //!
 //! - A [`Region`] is a range of addresses, whose pages are committed as they are needed.
-//! - A [`BumpSpace`] hands out parts of one to many threads, and a [`Tlab`] is one thread's share.
+//! - A [`BumpSpace`] hands out parts of one to many threads, and a [`Tlab`] is one thread's share. [`Lanes`] keep
+//!   each processor to the same part.
 //! - An [`Arena`] holds plain data that dies together. Arenas draw on a [`ChunkPool`], which may have a limit.
 //! - [`ThreadStacks`] are a thread's two stacks, between guard pages.
 //!
@@ -26,6 +27,7 @@ mod address;
 mod arena;
 mod bump;
 mod chunk_pool;
+mod lanes;
 mod purpose;
 mod region;
 mod stack;
@@ -36,6 +38,7 @@ pub use address::{Address, Bytes};
 pub use arena::Arena;
 pub use bump::BumpSpace;
 pub use chunk_pool::{ArenaFull, ChunkPool, PoolUsage};
+pub use lanes::Lanes;
 pub use purpose::{Purpose, regions_by_purpose};
 pub use region::{MapError, Region, page_size};
 pub use stack::{NATIVE_RESERVE, StackPool, ThreadStacks, VM_STACK_SLACK};

@@ -156,6 +156,12 @@ impl Region {
         unsafe { Self::advise(self.pages_inside(range), libc::MADV_DONTNEED) };
     }
 
+    /// Asks for no transparent huge pages, even where the kernel gives them unasked.
+    pub fn avoid_huge_pages(&self) {
+        // SAFETY: this advice leaves the contents alone.
+        unsafe { Self::advise(self.range(), libc::MADV_NOHUGEPAGE) };
+    }
+
     /// Asks for transparent huge pages in `range`. The kernel is free to refuse.
     pub fn prefer_huge_pages(&self, range: Range<Address>) {
         // SAFETY: this advice leaves the contents alone.

@@ -48,8 +48,7 @@ impl ThreadStacks {
         let (native, vm) = (with(guard + NATIVE_RESERVE + THREAD_STORAGE), with(VM_STACK_SLACK + SIGNAL_STACK + guard));
         let region = Region::reserve(Bytes(native.0.saturating_add(vm.0)))?.used_for(Purpose::Stacks);
         // A huge page would make 2 MiB resident for a thread that touches a few KiB.
-        // SAFETY: this advice leaves the contents alone.
-        unsafe { libc::madvise(region.start().as_ptr(), region.size().0, libc::MADV_NOHUGEPAGE) };
+        region.avoid_huge_pages();
         region.commit(region.start() + guard..region.end() - guard)?;
         Ok(Self { middle: region.start() + native, region, stack_size })
     }

@@ -16,6 +16,14 @@ pub(crate) fn prefetch(address: Address) {
     let _ = address;
 }
 
+/// Prefetches the object at `address` and those that were made with it, which it probably refers to.
+#[inline(always)]
+pub(crate) fn prefetch_neighbours(address: Address) {
+    for offset in [0, 64, -64, 128, -128] {
+        prefetch(Address(address.0.wrapping_add_signed(offset)));
+    }
+}
+
 /// Prefetches well before and after `address`. A trace tends to sweep memory in the order in which it was allocated, or
 /// in the reverse, but in hops that the processor's own prefetcher does not follow.
 #[inline(always)]

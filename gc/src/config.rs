@@ -14,6 +14,8 @@ pub(crate) const HEAP_ALIGNMENT: Bytes = Bytes::mib(2);
 pub(crate) const LARGEST_HEAP: Bytes = Bytes(Bytes::gib(32).0 - Bytes::mib(256).0);
 const SMALLEST_HEAP: Bytes = Bytes::mib(2);
 const SMALLEST_YOUNG: Bytes = Bytes(3 * SPACE_ALIGNMENT.0);
+/// The young generation that the adaptive policy starts with and returns to. Its eden stays in a processor's caches.
+pub(crate) const CACHED_YOUNG: Bytes = Bytes::mib(5);
 /// Below twice this much memory, `MinRAMPercentage` and not `MaxRAMPercentage` decides the default heap.
 const SMALL_HEAP: Bytes = Bytes::mib(126);
 
@@ -186,7 +188,7 @@ impl HeapConfig {
             max_tenuring_threshold: ranged("MaxTenuringThreshold", self.max_tenuring_threshold, oldest, 0, oldest)?
                 as u8,
             target_survivor_ratio: ranged("TargetSurvivorRatio", self.target_survivor_ratio, 50, 0, 100)?,
-            pretenure_size_threshold: self.pretenure_size_threshold.filter(|&size| size != Bytes::ZERO),
+            pretenure_size_threshold: self.pretenure_size(),
             use_tlab: self.use_tlab.unwrap_or(true),
             adaptive: self.use_adaptive_size_policy != Some(false) && !self.shapes_the_young_generation(),
             min_heap_free_ratio: least_free,
@@ -200,8 +202,12 @@ impl HeapConfig {
         })
     }
 
+    fn pretenure_size(&self) -> Option<Bytes> {
+        self.pretenure_size_threshold.filter(|&size| size != Bytes::ZERO)
+    }
+
     fn shapes_the_young_generation(&self) -> bool {
-        let sizes = [self.young_size, self.new_size, self.max_new_size, self.pretenure_size_threshold];
+        let sizes = [self.young_size, self.new_size, self.max_new_size, self.pretenure_size()];
         let numbers = [self.new_ratio, self.survivor_ratio, self.max_tenuring_threshold, self.target_survivor_ratio];
         sizes.iter().any(Option::is_some) || numbers.iter().any(Option::is_some)
     }
@@ -270,6 +276,18 @@ impl Settings {
     pub fn split_young(&self, young: Bytes) -> (Bytes, Bytes) {
         let survivor = (young / (self.survivor_ratio as usize + 2)).align_down(SPACE_ALIGNMENT).max(SPACE_ALIGNMENT);
         (young - survivor * 2, survivor)
+    }
+
+    /// The size down to which the young generation gives way to a growing old one.
+    pub(crate) fn least_young_when_full(&self) -> Bytes {
+        let squeezed = (self.max_heap / 16).align_down(SPACE_ALIGNMENT).clamp(Bytes::mib(1), CACHED_YOUNG);
+        if self.adaptive { squeezed.min(self.max_new_size) } else { self.max_new_size }
+    }
+
+    /// The size above which an object is born old.
+    pub(crate) fn largest_young_object(&self) -> Bytes {
+        let eden = self.split_young(self.max_new_size).0;
+        if self.adaptive { eden / 4 } else { self.pretenure_size_threshold.unwrap_or(eden).min(eden) }
     }
 
     /// The most memory that objects can fill: the largest heap less the spare survivor space.

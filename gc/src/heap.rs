@@ -9,10 +9,10 @@ use tenure_alloc::sync::Mutex;
 use tenure_alloc::{Bytes, MapError};
 
 use crate::cards::CardTable;
-use crate::collect::{Collector, PendingList};
+use crate::collect::Collector;
 use crate::layout::ShapeTable;
 use crate::mutator::Record;
-use crate::roots::Globals;
+use crate::roots::{Globals, PendingList};
 use crate::safepoint::Safepoints;
 use crate::spaces::Spaces;
 use crate::{

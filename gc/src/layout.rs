@@ -2,43 +2,19 @@
 //!
 //! The table is one mapping with a place for every index, so a lookup is an addition and entries never move.
 
-use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicUsize};
 
 use tenure_alloc::sync::Mutex;
 use tenure_alloc::{Address, Bytes, MapError, Purpose, Region};
 
+use crate::filler::{ARRAY_FILLER, ARRAY_FILLER_BASE, WORD_FILLER, is_filler};
 use crate::header::{self, ALIGNMENT, LENGTH_OFFSET};
 use crate::{Element, ObjRef, ReferenceKind, Shape, ShapeError, ShapeId, Slot, array_size};
-
-/// Fillers plug the gaps that buffers leave, so that a space can be walked. Index 0 is no shape at all.
-const WORD_FILLER: ShapeId = ShapeId::from_index(1);
-const ARRAY_FILLER: ShapeId = ShapeId::from_index(2);
-const ARRAY_FILLER_BASE: u32 = 16;
 
 const FIRST_FIELD: u32 = header::SIZE as u32;
 const SLOT: u32 = Slot::SIZE.0 as u32;
 const TOP_BIT: u32 = 1 << (u32::BITS - 1);
-
-pub(crate) fn is_filler(shape: ShapeId) -> bool {
-    shape == WORD_FILLER || shape == ARRAY_FILLER
-}
-
-/// Turns `gap` into a dead object.
-///
-/// # Safety
-/// `gap` is heap memory that belongs to the caller, aligned, not empty and below 16 GiB in size.
-pub(crate) unsafe fn fill(gap: Range<Address>) {
-    let elements = (gap.end - gap.start).0.checked_sub(ARRAY_FILLER_BASE as usize).map(|size| size / ALIGNMENT);
-    // SAFETY: the caller's promise. A gap with a length to write is at least 16 bytes.
-    unsafe {
-        gap.start.write(header::new(elements.map_or(WORD_FILLER, |_| ARRAY_FILLER)));
-        if let Some(elements) = elements {
-            (gap.start + Bytes(LENGTH_OFFSET)).write(elements as u32);
-        }
-    }
-}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]

@@ -39,6 +39,7 @@ mod arch;
 mod cards;
 mod collect;
 mod config;
+mod filler;
 pub mod header;
 mod heap;
 mod layout;
@@ -58,13 +59,13 @@ pub use config::{ConfigError, HeapConfig, Settings};
 pub use heap::{Exhausted, Heap, HeapError};
 pub use mutator::{Cursor, Mutator, MutatorId, jit};
 pub use object::{ObjRef, Slot};
-pub use roots::{Global, LocalMark, RootVisitor, StackRoots, Strength};
+pub use roots::{Global, LocalMark, Root, RootVisitor, StackRoots, Strength};
 pub use safe::{Handle, Plain, Ref};
 pub use shape::{Element, ReferenceKind, Shape, ShapeError, ShapeId, array_size};
 pub use stats::{
     Cause, CollectorStats, FullPhases, HeapStats, PauseKind, PauseRecord, SpaceMap, SpaceUsage, Tenuring, Usage,
 };
-pub use stopped::{Root, Stopped};
+pub use stopped::Stopped;
 pub use tenure_alloc::{Address, Bytes};
 pub use verify::Damage;
 
@@ -72,6 +73,7 @@ pub use verify::Damage;
 #[cfg(loom)]
 pub mod protocols {
     pub use crate::cards::{mark_card, take_card};
-    pub use crate::collect::{PendingList, crew::Crew, forwarding, gate::Gate, mark_table::set_marks, work::Pool};
+    pub use crate::collect::{crew::Crew, forwarding, gate::Gate, mark_table::set_marks, work::Pool};
+    pub use crate::roots::PendingList;
     pub use crate::safepoint::{Member, Safepoints};
 }

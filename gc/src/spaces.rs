@@ -11,12 +11,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use tenure_alloc::sync::Mutex;
-use tenure_alloc::{Address, BumpSpace, Bytes, MapError, Purpose, Region};
+use tenure_alloc::{Address, BumpSpace, Bytes, Lanes, MapError, Purpose, Region};
 
 use crate::config::{HEAP_ALIGNMENT, LARGEST_HEAP, SPACE_ALIGNMENT};
 use crate::layout::ShapeTable;
 use crate::object::Boundary;
-use crate::{ObjRef, Settings, SpaceMap, SpaceUsage, Usage, policy};
+use crate::{ObjRef, Settings, SpaceMap, SpaceUsage, Usage};
 
 /// The addresses that a 32-bit reference can reach, less the lowest.
 const WINDOW: Range<Address> = Address(Bytes::mib(64).0)..Address(Bytes::gib(32).0);
@@ -27,6 +27,8 @@ pub(crate) struct Space {
     pub(crate) bump: BumpSpace,
     pub(crate) max: Bytes,
     committed: AtomicUsize,
+    /// How far [`Spaces::fault_ahead`] has got.
+    faulted: AtomicUsize,
 }
 
 impl Space {
@@ -70,6 +72,8 @@ pub(crate) struct Spaces {
     region: Region,
     pub(crate) old: Space,
     pub(crate) eden: Space,
+    /// Open only between pauses, and only while eden is small enough to stay in cache.
+    pub(crate) eden_lanes: Lanes,
     survivors: [Space; 2],
     swapped: AtomicBool,
     /// Whether the last full collection had to leave objects in the young generation.
@@ -84,7 +88,7 @@ pub(crate) struct Spaces {
 impl Spaces {
     pub(crate) fn new(settings: &Settings) -> Result<Self, MapError> {
         let (eden_max, survivor_max) = settings.split_young(settings.max_new_size);
-        let (least_eden, least_survivor) = settings.split_young(policy::least_young_when_full(settings));
+        let (least_eden, least_survivor) = settings.split_young(settings.least_young_when_full());
         let old_max = (settings.max_usable() - least_eden - least_survivor).min(LARGEST_HEAP - settings.max_new_size);
         let sizes = [old_max, eden_max, survivor_max, survivor_max];
         let total = sizes.iter().map(|size| size.align_up(HEAP_ALIGNMENT)).sum();
@@ -93,7 +97,7 @@ impl Spaces {
         let [old, eden, first, second] = sizes.map(|max| {
             let start = next;
             next += max.align_up(HEAP_ALIGNMENT);
-            Space { bump: BumpSpace::new(start), max, committed: AtomicUsize::new(0) }
+            Space { bump: BumpSpace::new(start), max, committed: AtomicUsize::new(0), faulted: AtomicUsize::new(0) }
         });
         if settings.max_heap >= HUGE_PAGES_FROM {
             // A short program fills eden first, and barely touches the other spaces.
@@ -103,13 +107,14 @@ impl Spaces {
             }
         }
         let spaces = Self {
-            largest_young_object: policy::largest_young_object(settings),
+            largest_young_object: settings.largest_young_object(),
             usable: settings.max_usable(),
             pre_touch: settings.always_pre_touch,
             survivors: [first, second],
             swapped: AtomicBool::new(false),
             overfull: AtomicBool::new(false),
             growing: Mutex::new(()),
+            eden_lanes: Lanes::new(&eden.bump),
             region,
             old,
             eden,
@@ -168,14 +173,21 @@ impl Spaces {
         self.overfull.store(self.young_used() != Bytes::ZERO, Relaxed);
     }
 
+    fn eden_usage(&self) -> SpaceUsage {
+        let usage = self.eden.usage();
+        SpaceUsage { used: usage.used.saturating_sub(self.eden_lanes.free()), ..usage }
+    }
+
     pub(crate) fn usage(&self) -> Usage {
-        Usage { eden: self.eden.usage(), survivor: self.survivor().usage(), old: self.old.usage() }
+        Usage { eden: self.eden_usage(), survivor: self.survivor().usage(), old: self.old.usage() }
     }
 
     pub(crate) fn map(&self) -> SpaceMap {
         let spaces = [&self.eden, &self.survivors[0], &self.survivors[1], &self.old];
         let survivor = 1 + usize::from(self.swapped.load(Relaxed));
-        SpaceMap { spaces: spaces.map(|space| (space.bump.start(), space.usage())), survivor }
+        let mut spaces = spaces.map(|space| (space.bump.start(), space.usage()));
+        spaces[0].1 = self.eden_usage();
+        SpaceMap { spaces, survivor }
     }
 
     /// How large the old generation can grow beside the young one as it is (S1).
@@ -203,6 +215,18 @@ impl Spaces {
             if needed > self.old_limit() || !self.grow_old(seen, needed.saturating_sub(seen)) {
                 return None;
             }
+        }
+    }
+
+    /// Makes the huge page after the top of `space` resident, unless another thread has seen to it. Threads that reach
+    /// a new page together would each clear one, and the kernel would drop all but the first.
+    pub(crate) fn fault_ahead(&self, space: &Space) {
+        let next = space.bump.used().align_up(HEAP_ALIGNMENT);
+        let end = (next + HEAP_ALIGNMENT).min(space.bump.capacity());
+        // Relaxed: at worst a page is faulted in by its first user.
+        let is_new = || space.faulted.load(Relaxed) < end.0 && space.faulted.fetch_max(end.0, Relaxed) < end.0;
+        if next > HEAP_ALIGNMENT && next < end && is_new() {
+            self.region.populate(space.bump.start() + next..space.bump.start() + end);
         }
     }
 
@@ -238,6 +262,7 @@ impl Spaces {
         space.bump.set_capacity(capacity);
         if trim && end < committed_end {
             space.committed.store(capacity.0, Relaxed);
+            space.faulted.fetch_min(capacity.0, Relaxed);
             space.bump.forget_above(end);
             // SAFETY: the world is stopped, and the space's objects all lie below `end`.
             unsafe { self.region.uncommit(end..committed_end)? };

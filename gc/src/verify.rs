@@ -8,9 +8,9 @@ use tenure_alloc::{Address, Bytes};
 use crate::cards::{CARD_SHIFT, Card};
 use crate::header::{self, FORWARDED, LOCK_MASK, SELF_FORWARDED};
 use crate::mutator::Record;
+use crate::roots::for_each_root;
 use crate::safepoint::Pause;
 use crate::spaces::Space;
-use crate::stopped::for_each_root;
 use crate::{Heap, ObjRef, Root, ShapeId, Strength};
 
 /// The first fault that the verifier found.
@@ -79,7 +79,7 @@ impl Starts {
             let at_rest = word & LOCK_MASK != FORWARDED && word & SELF_FORWARDED == 0;
             let size = size.filter(|&size| at_rest && size <= used.end - next);
             let index = (next - used.start).0 >> ObjRef::SHIFT;
-            starts.bits[index / 64] |= u64::from(!crate::layout::is_filler(header::shape(word))) << (index % 64);
+            starts.bits[index / 64] |= u64::from(!crate::filler::is_filler(header::shape(word))) << (index % 64);
             next += size.ok_or(Damage::Object { object: next, header: word })?;
         }
         Ok(starts)

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use loom::cell::Cell;
 use loom::sync::atomic::{AtomicU32, AtomicU64};
-use tenure_alloc::{Address, BumpSpace, Bytes, Tlab};
+use tenure_alloc::{Address, BumpSpace, Bytes, Lanes, Tlab};
 use tenure_gc::protocols::{Crew, Gate, PendingList, Pool, forwarding, mark_card, set_marks, take_card};
 
 struct Memory([Cell<u32>; 8]);
@@ -69,6 +69,31 @@ fn refills_and_returns_of_tlabs_give_each_word_one_owner() {
         });
         let used = 1..shared.0.top().0 / 8;
         assert_eq!(shared.1.contents(), std::array::from_fn(|word| u32::from(used.contains(&word))));
+    });
+}
+
+#[test]
+fn processors_that_take_from_each_other_s_lanes_give_each_piece_one_owner() {
+    const PIECE: Bytes = Bytes(64);
+    model(|| {
+        let space = BumpSpace::new(Address(0));
+        space.set_capacity(PIECE * 4);
+        let lanes = Lanes::new(&space);
+        (0..2).for_each(|processor| assert!(lanes.for_processor(processor).next().is_none()));
+        space.claim(PIECE, PIECE * 4);
+        space.reset(Bytes::ZERO);
+        lanes.open(&space);
+        let (shared, _) = race::<2, _, _>((lanes, Memory::new()), |(lanes, memory), processor| {
+            for _ in 0..3 - 2 * processor {
+                let piece = lanes.for_processor(processor).find_map(|lane| lane.claim(PIECE, PIECE)).unwrap();
+                memory.increment(piece.start.0 / PIECE.0);
+            }
+        });
+        assert_eq!(shared.1.contents(), [1, 1, 1, 1, 0, 0, 0, 0]);
+        shared.0.close(&space, |rest| panic!("{rest:?} was left"));
+        space.reset(Bytes::ZERO);
+        shared.0.open(&space);
+        assert_eq!(shared.0.for_processor(0).count(), 2, "both processors were noted");
     });
 }
 

@@ -1,6 +1,6 @@
 //! One thread's part in a [young collection](super::young).
 //!
-//! A task is a slot. Its target is prefetched when the slot is pushed, and copied and scanned when it is popped.
+//! A task is a slot. Its target is copied and scanned when the slot leaves the stack, or the [queue](super::lookahead).
 //!
 //! Invariant Y1: a slot on the stack refers to eden or the survivor space in use, and is on no other stack.
 
@@ -9,15 +9,16 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tenure_alloc::{Address, Bytes, Tlab};
 
+use super::lookahead::{Queue, are_close};
 use super::work::{Run, Task, Tracer};
 use super::{forwarding, references};
-use crate::arch::{prefetch, prefetch_around};
+use crate::arch::{prefetch, prefetch_around, prefetch_neighbours};
 use crate::cards::{Card, Cards};
 use crate::header::{self, AGE_SHIFT, MAX_AGE, SELF_FORWARDED};
-use crate::layout::{self, Kind, Layout, LayoutCache};
+use crate::layout::{Kind, Layout, LayoutCache};
 use crate::object::Boundary;
 use crate::roots::RootSink;
-use crate::{Heap, ObjRef, ReferenceKind, Slot};
+use crate::{Heap, ObjRef, ReferenceKind, Slot, filler};
 
 /// How much of a space a copier claims at a time.
 const BUFFER: Bytes = Bytes::kib(32);
@@ -31,6 +32,8 @@ pub(crate) struct Copied {
     pub(crate) kept: [Bytes; MAX_AGE as usize + 1],
     /// To the old generation.
     pub(crate) promoted: [Bytes; MAX_AGE as usize + 1],
+    /// Of both, what came from the quarter of eden that was filled first.
+    pub(crate) oldest_quarter: Bytes,
 }
 
 pub(super) struct Copier<'a> {
@@ -41,6 +44,7 @@ pub(super) struct Copier<'a> {
     /// The cards that were dirty when the collection began.
     queued_cards: &'a [Card],
     spare: Range<Address>,
+    oldest_quarter_end: Address,
     /// Objects of this age and above are promoted.
     threshold: u8,
     old_is_full: bool,
@@ -57,7 +61,7 @@ pub(super) struct Copier<'a> {
 
 fn abandon(gap: Range<Address>) {
     // SAFETY: the gap is part of what this copier claimed, and no larger than an object.
-    unsafe { layout::fill(gap) }
+    unsafe { filler::fill(gap) }
 }
 
 /// Copies all of an object but its header.
@@ -94,6 +98,12 @@ fn slot_of(task: Task) -> Option<Slot> {
 }
 
 #[inline(always)]
+fn target(slot: Slot) -> ObjRef {
+    // SAFETY: a task's slot holds a young reference (Y1).
+    unsafe { slot.load().unwrap_unchecked() }
+}
+
+#[inline(always)]
 fn destination(header: u64, object: ObjRef) -> Option<ObjRef> {
     // SAFETY: a settled header refers to the object or its copy, and so is not null.
     forwarding::destination(header, object.bits()).map(|bits| unsafe { ObjRef::from_bits(bits).unwrap_unchecked() })
@@ -108,6 +118,7 @@ impl<'a> Copier<'a> {
             cards: heap.cards.view(),
             queued_cards,
             spare: heap.spaces.spare().reserved(),
+            oldest_quarter_end: heap.spaces.eden.bump.start() + heap.spaces.eden.bump.used() / 4,
             threshold,
             old_is_full: false,
             stack: Vec::with_capacity(128),
@@ -181,6 +192,7 @@ impl<'a> Copier<'a> {
         if let Err(winner) = forwarding::settle::<PARALLEL>(object.header(), seen, forwarding::moved_to(copy.bits())) {
             return self.take_back(start..start + size, winner, object);
         }
+        self.copied.oldest_quarter += if object.address() < self.oldest_quarter_end { size } else { Bytes::ZERO };
         let totals = if stays_young { &mut self.copied.kept } else { &mut self.copied.promoted };
         totals[usize::from(age)] += size;
         self.scan(copy, layout);
@@ -193,7 +205,10 @@ impl<'a> Copier<'a> {
         if age < self.threshold {
             let spare = &spaces.spare().bump;
             match self.survivor_buffer.allocate(spare, size, BUFFER.min(spare.capacity() / 16), abandon) {
-                Some(start) => return Some(start),
+                Some(start) => {
+                    spaces.fault_ahead(spaces.spare());
+                    return Some(start);
+                }
                 None if size <= SMALL => self.threshold = 0,
                 None => {}
             }
@@ -201,6 +216,7 @@ impl<'a> Copier<'a> {
         while !self.old_is_full {
             let seen = spaces.old.bump.capacity();
             if let Some(start) = self.old_buffer.allocate(&spaces.old.bump, size, BUFFER, abandon) {
+                spaces.fault_ahead(&spaces.old);
                 return Some(start);
             }
             self.old_is_full = !spaces.grow_old(seen, size);
@@ -254,8 +270,7 @@ impl<'a> Copier<'a> {
 
     #[inline(always)]
     pub(super) fn push_if_young(&mut self, slot: Slot) {
-        if let Some(object) = self.boundary.young(slot.load()) {
-            prefetch(object.address());
+        if self.boundary.young(slot.load()).is_some() {
             self.stack.push(Task::single(slot.address()));
         }
     }
@@ -269,7 +284,32 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// Each of the three passes starts the cache misses of the next.
+    /// The slot to follow after the one that held `last`: a neighbour's from the stack, or else the oldest in `queue`.
+    #[inline(always)]
+    fn take(&mut self, queue: &mut Queue<Slot>, last: Option<ObjRef>) -> Option<Slot> {
+        while let Some(task) = self.stack.pop() {
+            let Some(slot) = slot_of(task) else {
+                match task.split(&mut self.stack) {
+                    Run::Slots(first, count) => {
+                        (0..count).rev().for_each(|index| self.push_if_young(first.skip(index)))
+                    }
+                    Run::Cards(start, count) => self.scan_cards(&self.queued_cards[start..][..count]),
+                }
+                continue;
+            };
+            let object = target(slot);
+            if last.is_some_and(|last| are_close(last, object)) {
+                return Some(slot);
+            }
+            prefetch_neighbours(object.address());
+            if queue.push(slot) {
+                break;
+            }
+        }
+        queue.pop()
+    }
+
+    /// Each of the first two passes starts the cache misses of the next.
     fn scan_cards(&mut self, cards: &[Card]) {
         cards.iter().for_each(|&card| prefetch(self.cards.place(card)));
         let base = self.stack.len();
@@ -286,8 +326,7 @@ impl<'a> Copier<'a> {
             match self.boundary.young(slot.load()) {
                 // This collection promoted the slot's object onto a card that was still waiting in the queue.
                 Some(object) if self.is_copy(object) => self.cards.mark(slot, &mut self.dirty_cards),
-                Some(object) => {
-                    prefetch(object.address());
+                Some(_) => {
                     self.stack[kept] = task;
                     kept += 1;
                 }
@@ -305,19 +344,15 @@ impl Tracer for Copier<'_> {
 
     #[inline(always)]
     fn step<const PARALLEL: bool>(&mut self, steps: usize) {
+        let (mut queue, mut last) = (Queue::new(), None);
         for _ in 0..steps {
-            let Some(task) = self.stack.pop() else { return };
-            if let Some(slot) = slot_of(task) {
-                // SAFETY: the slot holds a young reference (Y1).
-                let copy = self.evacuate::<PARALLEL>(unsafe { slot.load().unwrap_unchecked() });
-                self.store(slot, Some(copy));
-                continue;
-            }
-            match task.split(&mut self.stack) {
-                Run::Slots(first, count) => (0..count).rev().for_each(|index| self.push_if_young(first.skip(index))),
-                Run::Cards(start, count) => self.scan_cards(&self.queued_cards[start..][..count]),
-            }
+            let Some(slot) = self.take(&mut queue, last) else { return };
+            let object = target(slot);
+            last = Some(object);
+            let copy = self.evacuate::<PARALLEL>(object);
+            self.store(slot, Some(copy));
         }
+        self.stack.extend(std::iter::from_fn(|| queue.pop()).map(|slot| Task::single(slot.address())));
     }
 
     fn absorb(&mut self, mut helper: Self) {
@@ -326,6 +361,7 @@ impl Tracer for Copier<'_> {
             self.copied.kept[age] += helper.copied.kept[age];
             self.copied.promoted[age] += helper.copied.promoted[age];
         }
+        self.copied.oldest_quarter += helper.copied.oldest_quarter;
         self.dirty_cards.append(&mut helper.dirty_cards);
         self.discovered.append(&mut helper.discovered);
         self.stuck.append(&mut helper.stuck);

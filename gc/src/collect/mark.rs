@@ -1,13 +1,11 @@
 //! The first pass of a full collection: mark every reachable object in the [side table](super::mark_table).
-//!
-//! An object that lies close to the last one is visited at once. Any other goes from the stack through a short queue,
-//! which gives its prefetch time to work.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use tenure_alloc::Bytes;
 
 use super::crew::Helpers;
+use super::lookahead::{Queue, are_close};
 use super::mark_table::{Marks, Pen};
 use super::references::{self, Liveness};
 use super::work::{self, Run, Task, Tracer};
@@ -16,41 +14,6 @@ use crate::layout::{Kind, Layout, LayoutCache, Layouts};
 use crate::mutator::Record;
 use crate::safepoint::Pause;
 use crate::{Heap, ObjRef, PauseKind, ReferenceKind, RootVisitor, Slot, Strength};
-
-const QUEUE: usize = 16;
-
-/// Whether one object is probably in the cache if the other is.
-#[inline(always)]
-fn are_close(one: ObjRef, other: ObjRef) -> bool {
-    const WORDS: u32 = 32;
-    one.bits().wrapping_sub(other.bits()).wrapping_add(WORDS) <= 2 * WORDS
-}
-
-/// The objects whose prefetches are under way.
-#[derive(Default)]
-struct Queue {
-    objects: [Option<ObjRef>; QUEUE],
-    pushed: usize,
-    popped: usize,
-}
-
-impl Queue {
-    #[inline(always)]
-    fn push(&mut self, object: ObjRef) {
-        self.objects[self.pushed % QUEUE] = Some(object);
-        self.pushed += 1;
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) -> Option<ObjRef> {
-        self.objects[self.popped % QUEUE].take().inspect(|_| self.popped += 1)
-    }
-
-    #[inline(always)]
-    fn is_full(&self) -> bool {
-        self.pushed - self.popped == QUEUE
-    }
-}
 
 /// What marking found.
 pub(super) struct Marked {
@@ -147,7 +110,7 @@ impl<'a> Marker<'a> {
 
     /// The next object to visit after `last`: a neighbour straight from the stack, or else the oldest in `queue`.
     #[inline(always)]
-    fn take(&mut self, queue: &mut Queue, last: Option<ObjRef>) -> Option<ObjRef> {
+    fn take(&mut self, queue: &mut Queue<ObjRef>, last: Option<ObjRef>) -> Option<ObjRef> {
         while let Some(task) = self.stack.pop() {
             if let Some(address) = task.as_single() {
                 // SAFETY: this collector's single tasks are all objects.
@@ -157,8 +120,7 @@ impl<'a> Marker<'a> {
                 }
                 prefetch(address);
                 prefetch(self.marks.place(object.bits() as usize));
-                queue.push(object);
-                if queue.is_full() {
+                if queue.push(object) {
                     break;
                 }
             } else if let Run::Slots(first, count) = task.split(&mut self.stack) {
@@ -203,7 +165,7 @@ impl Tracer for Marker<'_> {
 
     #[inline(always)]
     fn step<const PARALLEL: bool>(&mut self, steps: usize) {
-        let (mut pen, mut queue) = (Pen::<PARALLEL>::new(self.marks), Queue::default());
+        let (mut pen, mut queue) = (Pen::<PARALLEL>::new(self.marks), Queue::new());
         let mut layouts = LayoutCache::new(self.layouts);
         let (mut last, mut next) = (None, None);
         for _ in 0..steps {

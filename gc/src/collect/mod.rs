@@ -8,6 +8,7 @@ pub mod crew;
 pub mod forwarding;
 mod full;
 pub mod gate;
+mod lookahead;
 mod mark;
 pub mod mark_table;
 mod references;
@@ -24,13 +25,12 @@ use tenure_alloc::{Address, Bytes, MapError};
 pub(crate) use self::copier::Copied;
 use self::crew::Helpers;
 use self::mark_table::MarkTable;
-pub use self::references::PendingList;
 use crate::cards::Card;
 use crate::mutator::Record;
 use crate::policy::Policy;
 use crate::safepoint::Pause;
 use crate::spaces::Spaces;
-use crate::{Cause, Heap, PauseKind, PauseRecord, Settings, verify};
+use crate::{Cause, Heap, PauseKind, PauseRecord, Settings, filler, verify};
 
 /// What a pause is for.
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ impl Drop for AbortOnPanic {
     }
 }
 
-/// Takes the TLABs and the card queues of the mutators that have run. The others have neither.
+/// Takes the TLABs and the card queues of the mutators that have run, since the others have neither, and closes eden's lanes.
 pub(crate) fn gather(heap: &Heap, pause: &Pause<'_, Record>, collector: &mut Collector) {
     let mut stats = heap.stats.lock();
     for record in pause.recent() {
@@ -97,6 +97,8 @@ pub(crate) fn gather(heap: &Heap, pause: &Pause<'_, Record>, collector: &mut Col
             collector.dirty_cards.append(&mut private.dirty_cards);
         });
     }
+    // SAFETY: the world is stopped, and the rest of a lane is a free part of a small eden.
+    heap.spaces.eden_lanes.close(&heap.spaces.eden.bump, |rest| unsafe { filler::fill(rest) });
 }
 
 /// Pursues `goal`, ends the pause, and reports. Returns the memory that the goal asked for, if there is any.
@@ -169,8 +171,11 @@ impl Cycle<'_, '_> {
     fn pursue(&mut self, goal: Goal) -> Option<Address> {
         match goal {
             Goal::Allocate { size, old } => return self.allocate(size, old),
-            Goal::Young if self.young(Bytes::ZERO) => {}
-            Goal::Young => _ = self.full(false, Bytes::ZERO, false),
+            Goal::Young => {
+                if !self.young(Bytes::ZERO) {
+                    self.full(false, Bytes::ZERO, false);
+                }
+            }
             Goal::Full { clear_soft } => _ = self.full(clear_soft, Bytes::ZERO, false),
         }
         None
@@ -185,6 +190,9 @@ impl Cycle<'_, '_> {
             && self.young(size)
             && let Some(start) = in_eden().or_else(|| spaces.old.claim(size))
         {
+            if self.collector.policy.wants_lanes(&self.heap.settings, size) {
+                spaces.eden_lanes.open(&spaces.eden.bump);
+            }
             return Some(start);
         }
         let place = || if old { in_old().or_else(in_eden) } else { in_eden().or_else(in_old) };

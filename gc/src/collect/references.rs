@@ -7,12 +7,7 @@
 //!    references, for which steps 1 and 2 repeat.
 //! 3. Phantom references to objects that are still dead are cleared.
 //!
-//! Every reference that is cleared or made inactive joins the [`PendingList`].
-
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
-
-use tenure_alloc::sync::{Condvar, Mutex};
+//! Every reference that is cleared or made inactive joins the [`PendingList`](crate::roots::PendingList).
 
 use crate::arch::prefetch;
 use crate::layout::ReferenceFields;
@@ -82,45 +77,4 @@ fn settle(heap: &Heap, collector: &mut impl Liveness, reference: ObjRef, fields:
     }
     collector.store(slot(reference, fields.discovered), heap.pending.head().load());
     heap.pending.head().store(Some(reference));
-}
-
-/// The references that wait for the embedder, linked through their `discovered` fields.
-#[derive(Default)]
-pub struct PendingList {
-    head: AtomicU32,
-    /// Held to test the head before sleeping, and to wake the sleepers.
-    lock: Mutex<()>,
-    occupied: Condvar,
-}
-
-impl PendingList {
-    /// The root that holds the first reference.
-    pub fn head(&self) -> Slot {
-        Slot::of(&self.head)
-    }
-
-    pub(crate) fn is_occupied(&self) -> bool {
-        self.head.load(Relaxed) != 0
-    }
-
-    pub(crate) fn take(&self) -> Option<ObjRef> {
-        // SAFETY: the head is a root. Relaxed: only pauses add to the list, and the caller is running.
-        unsafe { ObjRef::from_bits(self.head.swap(0, Relaxed)) }
-    }
-
-    /// Sleeps until the list is not empty.
-    pub fn wait(&self) {
-        let mut lock = self.lock.lock();
-        while !self.is_occupied() {
-            self.occupied.wait(&mut lock);
-        }
-    }
-
-    /// Wakes the waiters, if a pause has left them something.
-    pub fn announce(&self) {
-        if self.is_occupied() {
-            drop(self.lock.lock());
-            self.occupied.notify_all();
-        }
-    }
 }

@@ -32,6 +32,8 @@ pub(super) enum Run {
 impl Task {
     const COUNT_SHIFT: u32 = 35;
     const LONGEST: usize = 1 << 27;
+    /// A run of this length is not split.
+    const SHORT: usize = 64;
     const CARDS: u64 = 1 << 63;
 
     /// What the address means is up to the tracer.
@@ -68,8 +70,8 @@ impl Task {
     pub(super) fn split(self, stack: &mut Vec<Self>) -> Run {
         let (tag, start) = (self.0 & Self::CARDS, self.0 as usize % (1 << Self::COUNT_SHIFT));
         let mut count = ((self.0 ^ tag) >> Self::COUNT_SHIFT) as usize;
-        let (most, stride) = if tag == 0 { (64, Slot::SIZE.0) } else { (64, 1) };
-        while count > most {
+        let stride = if tag == 0 { Slot::SIZE.0 } else { 1 };
+        while count > Self::SHORT {
             let kept = count / 2;
             stack.push(Self::run(tag, start + kept * stride, count - kept));
             count = kept;

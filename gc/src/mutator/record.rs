@@ -6,13 +6,13 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use tenure_alloc::sync::UnsafeCell;
-use tenure_alloc::{Address, Bytes, Tlab, TlabSizer};
+use tenure_alloc::{Address, Bytes, Lanes, Tlab, TlabSizer};
 
 use super::store_log::StoreLog;
 use crate::cards::Card;
 use crate::roots::Locals;
 use crate::safepoint::Pause;
-use crate::{Heap, HeapStats, RootVisitor, StackRoots, layout};
+use crate::{Heap, HeapStats, RootVisitor, StackRoots, filler};
 
 /// Identifies a mutator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,7 +70,7 @@ pub(crate) struct Private {
 
 fn abandon(rest: Range<Address>) {
     // SAFETY: the rest of a TLAB is its owner's, and is small.
-    unsafe { layout::fill(rest) }
+    unsafe { filler::fill(rest) }
 }
 
 impl Private {
@@ -89,7 +89,9 @@ impl Private {
         if !old {
             let refill =
                 if heap.settings.use_tlab { self.sizer.next(&self.tlab, eden.capacity()) } else { Bytes::ZERO };
-            if let Some(start) = self.tlab.allocate(eden, size, refill, abandon) {
+            let mut sources = spaces.eden_lanes.for_processor(Lanes::current_processor()).chain([eden]);
+            if let Some(start) = sources.find_map(|source| self.tlab.allocate(source, size, refill, abandon)) {
+                spaces.fault_ahead(&spaces.eden);
                 return Some(start);
             }
         }

@@ -5,9 +5,8 @@ use std::time::Duration;
 use tenure_alloc::Bytes;
 
 use super::Timing;
+use crate::config::CACHED_YOUNG;
 
-/// The young generation that the policy starts with and returns to. Its eden stays in a processor's caches.
-pub(super) const CACHED_YOUNG: Bytes = Bytes::mib(5);
 /// Eden doubles when young pauses take more than this share of the time,
 const GROW_ABOVE: f64 = 0.02;
 /// and halves when they have taken less than this share
@@ -20,24 +19,22 @@ const DOUBLES_BELOW: Bytes = Bytes::mib(128);
 /// up to [`GROW_ABOVE`].
 const NEXT_TO_NOTHING: Bytes = Bytes::kib(16);
 /// A young generation larger than this sends new objects to main memory,
-const LARGEST_CACHED: Bytes = Bytes::mib(20);
+pub(super) const LARGEST_CACHED: Bytes = Bytes::mib(20);
 /// which costs the program at least this much for each MiB. A pause that costs less never grows eden.
 const UNCACHED_COST_PER_MIB: Duration = Duration::from_micros(8);
 /// When this percentage of the survivor space survives again, copying it further is wasted.
 const LONG_LIVED_PERCENT: usize = 80;
-/// Where more than this share of eden survives,
-const MUCH_SURVIVES: f64 = 0.05;
-/// a young generation of this size grows only on a sign that those objects would have died in a larger one,
+/// A young generation of this size grows only if that would save
 const GROWS_ON_TRUST: Bytes = Bytes::mib(40);
-/// and only if its last growth changed that share by more than this part.
-const SAME_RATE: f64 = 0.15;
+/// this share of the time.
+const WORTH_SAVING: f64 = 0.01;
 
 /// What a young collection found alive.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Survival {
-    /// What eden held, and how much of that was alive.
-    pub(super) allocated: Bytes,
+    /// How much of eden was alive, and of the quarter that was filled first.
     pub(super) first_time: Bytes,
+    pub(super) oldest_quarter: Bytes,
     /// What the survivor space held, and how much of that was alive.
     pub(super) held: Bytes,
     pub(super) again: Bytes,
@@ -45,8 +42,10 @@ pub(super) struct Survival {
 }
 
 impl Survival {
-    fn rate(self) -> f64 {
-        self.first_time.0 as f64 / self.allocated.0.max(1) as f64
+    /// The part of the copying that a very large eden would save. Objects would survive there at most as often as the
+    /// oldest do now.
+    fn avoidable(self) -> f64 {
+        1.0 - (self.oldest_quarter * 4).0 as f64 / self.first_time.0.max(1) as f64
     }
 
     pub(super) fn is_long_lived(self) -> bool {
@@ -61,21 +60,12 @@ pub(super) struct Adaptive {
     /// The share of the time that the last young pause took.
     last_share: f64,
     cheap_rounds: u32,
-    /// The share of eden that survived before it last grew.
-    smaller_rate: f64,
 }
 
 impl Adaptive {
     /// Notes a collection, and returns its share of the time since the last one.
     pub(super) fn note(&mut self, Timing { cost, end }: Timing) -> f64 {
         cost.div_duration_f64(end.saturating_sub(std::mem::replace(&mut self.last_end, end)).max(cost))
-    }
-
-    /// Whether a larger eden might copy less. Otherwise it would only take memory and make each pause longer.
-    fn may_copy_less(&self, survival: Survival) -> bool {
-        let is_dying = survival.held != Bytes::ZERO && !survival.is_long_lived();
-        let has_changed = (survival.rate() - self.smaller_rate).abs() > self.smaller_rate * SAME_RATE;
-        survival.rate() < MUCH_SURVIVES || is_dying && has_changed
     }
 
     /// The size that follows `young`, after a young pause of this `cost` that took `share` of the time.
@@ -89,8 +79,8 @@ impl Adaptive {
         let trusted = if copied > young / 20 { share } else { share.min(self.last_share) };
         self.last_share = share;
         self.cheap_rounds = if is_cheap { self.cheap_rounds + 1 } else { 0 };
-        if trusted > GROW_ABOVE && (young < GROWS_ON_TRUST || self.may_copy_less(survival)) {
-            (self.last_share, self.smaller_rate) = (0.0, survival.rate());
+        if trusted > GROW_ABOVE && (young < GROWS_ON_TRUST || trusted * survival.avoidable() > WORTH_SAVING) {
+            self.last_share = 0.0;
             if young < DOUBLES_BELOW { young * 2 } else { young * 3 / 2 }
         } else if self.cheap_rounds >= SHRINK_AFTER {
             self.cheap_rounds = 0;
@@ -141,24 +131,20 @@ mod tests {
         assert_eq!(sizes(20, LITTLE, &[200; 8]), [20, 40, 40, 40, 40, 40, 40, 40]);
     }
 
-    /// Of 100 MiB in eden `first_time` survive, and of what the survivor space `held`, `again`.
-    fn survival(first_time: usize, held: Bytes, again: Bytes) -> Survival {
-        let (allocated, first_time) = (Bytes::mib(100), Bytes::mib(first_time));
-        Survival { allocated, first_time, held, again, promoted: first_time }
-    }
-
     #[test]
     fn a_large_eden_grows_only_while_that_lets_more_objects_die() {
-        let sizes = |again, percentages: [usize; 4]| {
-            let (mut policy, mut young) = (Adaptive::default(), Bytes::mib(10));
-            percentages.map(|percent| {
-                let survival = survival(percent, Bytes::kib(1000), Bytes::kib(again));
-                young = policy.young_size(young, Duration::from_millis(9), 0.5, survival);
+        // Each time 20 MiB survive, of which these many KiB are from the oldest quarter.
+        let sizes = |share, oldest: [usize; 4]| {
+            let (mut policy, mut young, first_time) = (Adaptive::default(), Bytes::mib(10), Bytes::mib(20));
+            oldest.map(|oldest| {
+                let oldest_quarter = Bytes::kib(oldest);
+                let survival = Survival { first_time, oldest_quarter, promoted: first_time, ..Survival::default() };
+                young = policy.young_size(young, Duration::from_millis(9), share, survival);
                 young.0 >> 20
             })
         };
-        assert_eq!(sizes(500, [80, 60, 40, 20]), [20, 40, 80, 160]);
-        assert_eq!(sizes(900, [80, 60, 40, 20]), [20, 40, 40, 40]);
-        assert_eq!(sizes(500, [60, 59, 58, 57]), [20, 40, 40, 40]);
+        assert_eq!(sizes(0.5, [5120, 5120, 4000, 0]), [20, 40, 80, 160]);
+        assert_eq!(sizes(0.5, [5120, 5120, 5120, 5100]), [20, 40, 40, 40]);
+        assert_eq!(sizes(0.03, [5120, 5120, 4000, 0]), [20, 40, 40, 80]);
     }
 }

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use tenure_alloc::Bytes;
 
-use self::adaptive::{Adaptive, CACHED_YOUNG, Survival};
+use self::adaptive::{Adaptive, LARGEST_CACHED, Survival};
 use self::thrashing::Thrashing;
 use crate::collect::Copied;
-use crate::config::SPACE_ALIGNMENT;
+use crate::config::{CACHED_YOUNG, SPACE_ALIGNMENT};
 use crate::spaces::{Spaces, round_size};
 use crate::{Cause, Heap, PauseRecord, Settings, Tenuring};
 
@@ -19,18 +19,6 @@ use crate::{Cause, Heap, PauseRecord, Settings, Tenuring};
 const FULL_COST_PER_MIB: Duration = Duration::from_micros(300);
 /// and the share of the time above which memory is spent to put one off.
 const FULL_SHARE: f64 = 0.03;
-
-/// The size down to which the young generation gives way to a growing old one.
-pub(crate) fn least_young_when_full(settings: &Settings) -> Bytes {
-    let squeezed = (settings.max_heap / 16).align_down(SPACE_ALIGNMENT).clamp(Bytes::mib(1), CACHED_YOUNG);
-    if settings.adaptive { squeezed.min(settings.max_new_size) } else { settings.max_new_size }
-}
-
-/// The size above which an object is born old.
-pub(crate) fn largest_young_object(settings: &Settings) -> Bytes {
-    let eden = settings.split_young(settings.max_new_size).0;
-    if settings.adaptive { eden / 4 } else { settings.pretenure_size_threshold.unwrap_or(eden).min(eden) }
-}
 
 /// What a collection cost the program, and when it ended.
 #[derive(Clone, Copy)]
@@ -83,6 +71,12 @@ impl Policy {
         self.threshold
     }
 
+    /// Whether eden, which has just been emptied for an object of size `wanted`, should be divided among the processors.
+    /// A large object might fit in no part.
+    pub(crate) fn wants_lanes(&self, settings: &Settings, wanted: Bytes) -> bool {
+        settings.adaptive && self.young <= LARGEST_CACHED && wanted < self.young / 64
+    }
+
     /// Whether a young collection will probably find room for what it promotes.
     pub(crate) fn expects_room(&self, spaces: &Spaces) -> bool {
         !spaces.is_overfull() && spaces.old.bump.used() + self.promotion.min(spaces.young_used()) <= spaces.old_limit()
@@ -120,7 +114,7 @@ impl Policy {
         let cost = timing.cost.saturating_sub(unavoidable);
         let share = self.adaptive.note(Timing { cost, ..timing });
         let survival = Survival {
-            allocated: record.before.eden.used,
+            oldest_quarter: copied.oldest_quarter,
             first_time: copied.kept[0] + copied.promoted[0],
             held: record.before.survivor.used,
             again: copied.kept[1..].iter().chain(&copied.promoted[1..]).copied().sum(),
@@ -203,7 +197,7 @@ impl Policy {
             let (eden, survivor) = settings.split_young(young);
             (eden.min(spaces.eden.max), survivor)
         };
-        let least = least_young_when_full(settings);
+        let least = settings.least_young_when_full();
         let mut young = wanted.min(settings.max_new_size).align_down(SPACE_ALIGNMENT);
         if young > least {
             // With the adaptive policy's ratio of 8:1:1, nine tenths of the young generation count against the limit.

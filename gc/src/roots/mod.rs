@@ -1,12 +1,17 @@
 //! The references from outside the heap: globals, each mutator's local handles, and the embedder's own frames.
 
+mod census;
 mod globals;
 mod locals;
+mod pending;
 
+pub use self::census::Root;
+pub(crate) use self::census::for_each_root;
 pub(crate) use self::globals::Globals;
 pub use self::globals::{Global, Strength};
 pub use self::locals::LocalMark;
 pub(crate) use self::locals::Locals;
+pub use self::pending::PendingList;
 use crate::object::Boundary;
 use crate::{ObjRef, Slot};
 

@@ -103,3 +103,22 @@ fn a_pause_waits_for_a_critical_section() {
     assert!(!mutator.get(list).is_young());
     assert_eq!(checked_length(&mutator, list), 11);
 }
+
+#[test]
+fn a_heap_that_threads_fill_together_can_be_walked_at_any_time() {
+    let fixture = Fixture::new(&verified(64));
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| {
+                let mutator = &mut fixture.heap.attach();
+                let list = fixture.list(mutator, 100);
+                for _ in 0..20 {
+                    fixture.churn(mutator, Bytes::mib(3));
+                    mutator.stop_the_world(|stopped| stopped.verify()).unwrap();
+                }
+                assert_eq!(checked_length(mutator, list), 100);
+            });
+        }
+    });
+    assert!(fixture.heap.collections(PauseKind::Young) > 0);
+}
