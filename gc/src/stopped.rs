@@ -6,7 +6,7 @@ use crate::filler::is_filler;
 use crate::mutator::Record;
 use crate::roots::for_each_root;
 use crate::safepoint::Pause;
-use crate::{Damage, Heap, Mutator, ObjRef, Root, verify};
+use crate::{Damage, Heap, Mutator, MutatorId, ObjRef, Root, verify};
 
 /// Proof that every other mutator is stopped or in native code.
 pub struct Stopped<'a> {
