@@ -7,8 +7,6 @@ use crate::sync::atomic::Ordering::Relaxed;
 use crate::sync::bounded;
 use crate::{Address, BumpSpace, Bytes};
 
-/// Processors whose numbers differ by a multiple of this share a lane.
-const MOST: usize = bounded(usize::BITS as usize, 2);
 /// A lane starts on a cache line of its own.
 const ALIGNMENT: Bytes = Bytes(64);
 
@@ -26,9 +24,12 @@ pub struct Lanes {
 }
 
 impl Lanes {
+    /// The most lanes. Processors whose numbers differ by a multiple of this share one.
+    pub const MOST: usize = bounded(usize::BITS as usize, 2);
+
     /// Closed lanes for `space`.
     pub fn new(space: &BumpSpace) -> Self {
-        let lanes = (0..MOST).map(|_| BumpSpace::new(space.start())).collect();
+        let lanes = (0..Self::MOST).map(|_| BumpSpace::new(space.start())).collect();
         Self { lanes, owners: AtomicUsize::new(0), users: AtomicUsize::new(0) }
     }
 
@@ -47,7 +48,7 @@ impl Lanes {
     /// The open lanes, in the order in which `processor` should try them.
     #[inline]
     pub fn for_processor(&self, processor: usize) -> impl Iterator<Item = &BumpSpace> {
-        let bit = 1 << (processor % MOST);
+        let bit = 1 << (processor % Self::MOST);
         if self.users.load(Relaxed) & bit == 0 {
             self.users.fetch_or(bit, Relaxed);
         }
@@ -71,12 +72,22 @@ impl Lanes {
         if count < 2 || size == Bytes::ZERO {
             return;
         }
-        for (index, lane) in self.lanes[..count].iter().enumerate() {
-            lane.reset(first + size * index);
-            lane.set_capacity(first + size * (index + 1));
-        }
+        let start = |index| space.start() + first + size * index;
+        self.open_over((0..count).map(|index| start(index)..start(index + 1)));
         self.owners.store(owners, Relaxed);
         space.reset(first + size * count);
+    }
+
+    /// Opens lanes over as many as possible of `gaps`, which the space has handed out and nobody uses. They are in
+    /// address order. The lanes must be closed.
+    pub fn open_over(&self, gaps: impl Iterator<Item = Range<Address>>) {
+        let mut owners = 0;
+        for (lane, gap) in self.lanes.iter().zip(gaps) {
+            lane.reset(gap.start - lane.start());
+            lane.set_capacity(gap.end - lane.start());
+            owners = owners << 1 | 1;
+        }
+        self.owners.store(owners, Relaxed);
     }
 
     /// Closes the lanes. What is left of them goes back to `space`, or else to `abandon`.
@@ -121,6 +132,14 @@ mod tests {
         assert_eq!([7, 3, 40, 7].map(|processor| piece(&lanes, processor)), [4, 0, 8, 5].map(Some));
         assert_eq!(lanes.free(), PIECE * 8);
         assert_eq!(Vec::from_iter(std::iter::from_fn(|| piece(&lanes, 7))), [6, 7, 9, 10, 11, 1, 2, 3]);
+    }
+
+    #[test]
+    fn gaps_are_handed_out_by_any_processor() {
+        let (space, lanes) = after_a_round(&[]);
+        space.reset(PIECE * 8);
+        lanes.open_over([1..3, 6..7].into_iter().map(|gap| START + PIECE * gap.start..START + PIECE * gap.end));
+        assert_eq!(Vec::from_iter(std::iter::from_fn(|| piece(&lanes, 9))), [1, 2, 6]);
     }
 
     #[test]

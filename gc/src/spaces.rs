@@ -16,7 +16,7 @@ use tenure_alloc::{Address, BumpSpace, Bytes, Lanes, MapError, Purpose, Region};
 use crate::config::{HEAP_ALIGNMENT, LARGEST_HEAP, SPACE_ALIGNMENT};
 use crate::layout::ShapeTable;
 use crate::object::Boundary;
-use crate::{ObjRef, Settings, SpaceMap, SpaceUsage, Usage};
+use crate::{ObjRef, Settings, SpaceMap, SpaceUsage, Usage, filler};
 
 /// The addresses that a 32-bit reference can reach, less the lowest.
 const WINDOW: Range<Address> = Address(Bytes::mib(64).0)..Address(Bytes::gib(32).0);
@@ -72,7 +72,7 @@ pub(crate) struct Spaces {
     region: Region,
     pub(crate) old: Space,
     pub(crate) eden: Space,
-    /// Open only between pauses, and only while eden is small enough to stay in cache.
+    /// Each processor's part of a small eden, or else the gaps between the arrays that a collection left in it.
     pub(crate) eden_lanes: Lanes,
     survivors: [Space; 2],
     swapped: AtomicBool,
@@ -202,6 +202,22 @@ impl Spaces {
         let _growing = self.growing.lock();
         let wanted = round_size(seen + size.max(seen / 16)).min(self.old_limit());
         self.old.bump.capacity() > seen || (wanted > seen && self.resize(&self.old, wanted, false).is_ok())
+    }
+
+    /// Takes `size` bytes of eden.
+    pub(crate) fn claim_eden(&self, size: Bytes) -> Option<Address> {
+        self.eden_sources().find_map(|source| source.claim(size, size)).map(|claimed| claimed.start)
+    }
+
+    /// The parts of eden, in the order in which the calling thread should try them.
+    pub(crate) fn eden_sources(&self) -> impl Iterator<Item = &BumpSpace> {
+        self.eden_lanes.for_processor(Lanes::current_processor()).chain([&self.eden.bump])
+    }
+
+    /// In a pause, fills what is left of the lanes, so that eden can be walked.
+    pub(crate) fn close_lanes(&self) {
+        // SAFETY: the rest of a lane is a free part of eden, which is below 16 GiB under the adaptive policy.
+        self.eden_lanes.close(&self.eden.bump, |rest| unsafe { filler::fill(rest) });
     }
 
     /// Takes `size` bytes of the old generation, which grows if it must and can.

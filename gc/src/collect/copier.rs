@@ -4,11 +4,12 @@
 //!
 //! Invariant Y1: a slot on the stack refers to eden or the survivor space in use, and is on no other stack.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::Ordering::Relaxed;
 
 use tenure_alloc::{Address, Bytes, Tlab};
 
+use super::islands::Islands;
 use super::lookahead::{Queue, are_close};
 use super::work::{Run, Task, Tracer};
 use super::{forwarding, references};
@@ -32,7 +33,9 @@ pub(crate) struct Copied {
     pub(crate) kept: [Bytes; MAX_AGE as usize + 1],
     /// To the old generation.
     pub(crate) promoted: [Bytes; MAX_AGE as usize + 1],
-    /// Of both, what came from the quarter of eden that was filled first.
+    /// What was left in eden instead.
+    pub(crate) passed_over: Bytes,
+    /// Of all three, what came from the quarter of eden that was filled first.
     pub(crate) oldest_quarter: Bytes,
 }
 
@@ -57,6 +60,9 @@ pub(super) struct Copier<'a> {
     pub(super) discovered: Vec<ObjRef>,
     /// The objects for which there was no room.
     stuck: Vec<ObjRef>,
+    /// What the last collection left in eden, or `None` if this one may leave nothing.
+    earlier_islands: Option<&'a Islands>,
+    islands: Islands,
 }
 
 fn abandon(gap: Range<Address>) {
@@ -110,7 +116,12 @@ fn destination(header: u64, object: ObjRef) -> Option<ObjRef> {
 }
 
 impl<'a> Copier<'a> {
-    pub(super) fn new(heap: &'a Heap, queued_cards: &'a [Card], threshold: u8) -> Self {
+    pub(super) fn new(
+        heap: &'a Heap,
+        queued_cards: &'a [Card],
+        threshold: u8,
+        earlier_islands: Option<&'a Islands>,
+    ) -> Self {
         Self {
             heap,
             layouts: LayoutCache::new(heap.shapes.view()),
@@ -128,23 +139,28 @@ impl<'a> Copier<'a> {
             dirty_cards: Vec::new(),
             discovered: Vec::new(),
             stuck: Vec::new(),
+            earlier_islands,
+            islands: Islands::default(),
         }
     }
 
     /// Makes further copiers for the same collection.
     pub(super) fn recruiter(&self) -> impl Fn() -> Self + Sync + use<'a> {
-        let Self { heap, queued_cards, threshold, .. } = *self;
-        move || Self::new(heap, queued_cards, threshold)
+        let Self { heap, queued_cards, threshold, earlier_islands, .. } = *self;
+        move || Self::new(heap, queued_cards, threshold, earlier_islands)
     }
 
-    /// Ends the collection, and returns what it copied and whether some object found no room.
-    pub(super) fn finish(mut self, dirty_cards: &mut Vec<Card>) -> (Copied, bool) {
+    /// Ends the collection, and returns what it copied and what it left in eden. `None` means that an object found no room.
+    pub(super) fn finish(mut self, dirty_cards: &mut Vec<Card>) -> (Copied, Option<Islands>) {
         self.retire_buffers();
-        for object in &self.stuck {
+        // SAFETY: an island is an object.
+        let islands = self.islands.places().map(|place| unsafe { ObjRef::from_address(place.start) });
+        for object in islands.chain(self.stuck.iter().copied()) {
             object.header().store(object.header().load(Relaxed) & !SELF_FORWARDED, Relaxed);
         }
         *dirty_cards = self.dirty_cards;
-        (self.copied, !self.stuck.is_empty())
+        self.copied.passed_over = self.islands.size();
+        (self.copied, self.stuck.is_empty().then_some(self.islands))
     }
 
     fn retire_buffers(&mut self) {
@@ -177,9 +193,9 @@ impl<'a> Copier<'a> {
         // A closure here is not inlined.
         let start = match buffer.bump(size) {
             Some(start) => start,
-            None => match self.find_room(size, age) {
-                Some(start) => start,
-                None => return self.leave_in_place(object, seen, layout),
+            None => match self.place_slowly(object, seen, layout) {
+                ControlFlow::Continue(start) => start,
+                ControlFlow::Break(settled) => return settled,
             },
         };
         let stays_young = start >= self.boundary.0;
@@ -192,14 +208,43 @@ impl<'a> Copier<'a> {
         if let Err(winner) = forwarding::settle::<PARALLEL>(object.header(), seen, forwarding::moved_to(copy.bits())) {
             return self.take_back(start..start + size, winner, object);
         }
-        self.copied.oldest_quarter += if object.address() < self.oldest_quarter_end { size } else { Bytes::ZERO };
+        self.count_if_oldest(object, size);
         let totals = if stays_young { &mut self.copied.kept } else { &mut self.copied.promoted };
         totals[usize::from(age)] += size;
         self.scan(copy, layout);
         copy
     }
 
+    #[inline(always)]
+    fn count_if_oldest(&mut self, object: ObjRef, size: Bytes) {
+        self.copied.oldest_quarter += if object.address() < self.oldest_quarter_end { size } else { Bytes::ZERO };
+    }
+
+    /// Finds room for an object that its buffer cannot take, or else settles that it stays where it is.
     #[cold]
+    fn place_slowly(&mut self, object: ObjRef, seen: u64, layout: &Layout) -> ControlFlow<ObjRef, Address> {
+        let size = layout.size_of(object);
+        let place = object.address()..object.address() + size;
+        let earlier = self.earlier_islands.filter(|_| layout.kind == Kind::PlainArray);
+        let island = earlier.and_then(|earlier| self.islands.admit(place, earlier, &self.heap.spaces.eden));
+        if island.is_none()
+            && let Some(start) = self.find_room(size, header::age(seen))
+        {
+            return ControlFlow::Continue(start);
+        }
+        if let Err(winner) = forwarding::settle::<true>(object.header(), seen, forwarding::staying(seen)) {
+            return ControlFlow::Break(destination(winner, object).expect("only settling changes a header in a pause"));
+        }
+        if let Some(island) = island {
+            self.count_if_oldest(object, size);
+            self.islands.add(island);
+        } else {
+            self.stuck.push(object);
+            self.scan(object, layout);
+        }
+        ControlFlow::Break(object)
+    }
+
     fn find_room(&mut self, size: Bytes, age: u8) -> Option<Address> {
         let spaces = &self.heap.spaces;
         if age < self.threshold {
@@ -222,16 +267,6 @@ impl<'a> Copier<'a> {
             self.old_is_full = !spaces.grow_old(seen, size);
         }
         None
-    }
-
-    #[cold]
-    fn leave_in_place(&mut self, object: ObjRef, seen: u64, layout: &Layout) -> ObjRef {
-        if let Err(winner) = forwarding::settle::<true>(object.header(), seen, forwarding::staying(seen)) {
-            return destination(winner, object).expect("only settling changes a header in a pause");
-        }
-        self.stuck.push(object);
-        self.scan(object, layout);
-        object
     }
 
     /// Gives up a `copy` of `object` that lost the race.
@@ -365,6 +400,7 @@ impl Tracer for Copier<'_> {
         self.dirty_cards.append(&mut helper.dirty_cards);
         self.discovered.append(&mut helper.discovered);
         self.stuck.append(&mut helper.stuck);
+        self.islands.absorb(helper.islands);
     }
 }
 

@@ -8,6 +8,7 @@ pub mod crew;
 pub mod forwarding;
 mod full;
 pub mod gate;
+mod islands;
 mod lookahead;
 mod mark;
 pub mod mark_table;
@@ -24,13 +25,14 @@ use tenure_alloc::{Address, Bytes, MapError};
 
 pub(crate) use self::copier::Copied;
 use self::crew::Helpers;
+use self::islands::Islands;
 use self::mark_table::MarkTable;
 use crate::cards::Card;
 use crate::mutator::Record;
 use crate::policy::Policy;
 use crate::safepoint::Pause;
 use crate::spaces::Spaces;
-use crate::{Cause, Heap, PauseKind, PauseRecord, Settings, filler, verify};
+use crate::{Cause, Heap, PauseKind, PauseRecord, Settings, verify};
 
 /// What a pause is for.
 #[derive(Clone, Copy)]
@@ -62,6 +64,7 @@ pub(crate) struct Collector {
     /// The dirty cards that are in no mutator's queue.
     pub(crate) dirty_cards: Vec<Card>,
     policy: Policy,
+    islands: Islands,
     marks: MarkTable,
     helpers: Helpers,
 }
@@ -71,6 +74,7 @@ impl Collector {
         Ok(Self {
             dirty_cards: Vec::new(),
             policy: Policy::new(settings, spaces),
+            islands: Islands::default(),
             marks: MarkTable::new(spaces.reserved(), spaces.old.reserved())?,
             helpers: Helpers::new(settings.parallel_gc_threads),
         })
@@ -97,8 +101,7 @@ pub(crate) fn gather(heap: &Heap, pause: &Pause<'_, Record>, collector: &mut Col
             collector.dirty_cards.append(&mut private.dirty_cards);
         });
     }
-    // SAFETY: the world is stopped, and the rest of a lane is a free part of a small eden.
-    heap.spaces.eden_lanes.close(&heap.spaces.eden.bump, |rest| unsafe { filler::fill(rest) });
+    heap.spaces.close_lanes();
 }
 
 /// Pursues `goal`, ends the pause, and reports. Returns the memory that the goal asked for, if there is any.
@@ -172,7 +175,7 @@ impl Cycle<'_, '_> {
         match goal {
             Goal::Allocate { size, old } => return self.allocate(size, old),
             Goal::Young => {
-                if !self.young(Bytes::ZERO) {
+                if !self.young(Bytes::ZERO, false) {
                     self.full(false, Bytes::ZERO, false);
                 }
             }
@@ -184,15 +187,9 @@ impl Cycle<'_, '_> {
     fn allocate(&mut self, size: Bytes, old: bool) -> Option<Address> {
         let spaces = &self.heap.spaces;
         let old = old || (size > spaces.eden.bump.capacity() && !self.heap.settings.adaptive);
-        let in_eden = || spaces.eden.claim(size);
+        let in_eden = || spaces.claim_eden(size);
         let in_old = || spaces.claim_old(size);
-        if !old
-            && self.young(size)
-            && let Some(start) = in_eden().or_else(|| spaces.old.claim(size))
-        {
-            if self.collector.policy.wants_lanes(&self.heap.settings, size) {
-                spaces.eden_lanes.open(&spaces.eden.bump);
-            }
+        if !old && let Some(start) = self.allocate_young(size) {
             return Some(start);
         }
         let place = || if old { in_old().or_else(in_eden) } else { in_eden().or_else(in_old) };
@@ -208,16 +205,33 @@ impl Cycle<'_, '_> {
         if self.collector.policy.thrashing.give_up() { None } else { place() }
     }
 
+    /// Finds `size` bytes, if young collections are enough for that.
+    fn allocate_young(&mut self, size: Bytes) -> Option<Address> {
+        let Heap { spaces, settings, .. } = self.heap;
+        self.young(size, settings.adaptive).then_some(())?;
+        if self.collector.islands.size() != Bytes::ZERO {
+            if let Some(start) = spaces.claim_eden(size) {
+                return Some(start);
+            }
+            self.young(size, false).then_some(())?;
+        }
+        let start = spaces.claim_eden(size).or_else(|| spaces.old.claim(size))?;
+        if self.collector.policy.wants_lanes(settings, size) {
+            spaces.eden_lanes.open(&spaces.eden.bump);
+        }
+        Some(start)
+    }
+
     /// Runs a young collection if it is likely to succeed, and makes eden ready for an object of size `wanted`.
     /// Returns whether the heap can do without a full collection.
-    fn young(&mut self, wanted: Bytes) -> bool {
+    fn young(&mut self, wanted: Bytes, may_pass_over: bool) -> bool {
         let heap = self.heap;
         if !self.collector.policy.expects_room(&heap.spaces) {
             return false;
         }
         let _span = collection_span();
         let mut record = self.begin(PauseKind::Young);
-        let outcome = young::collect(heap, self.pause, self.collector);
+        let outcome = young::collect(heap, self.pause, self.collector, may_pass_over);
         record.promoted = outcome.copied.promoted.into_iter().sum();
         record.promotion_failed = outcome.failed;
         (record.scanned_mutators, record.scanned_cards) = (outcome.scanned_mutators, outcome.scanned_cards);
@@ -225,10 +239,12 @@ impl Cycle<'_, '_> {
         if !outcome.failed {
             self.verify();
         }
+        heap.spaces.eden_lanes.open_over(self.collector.islands.gaps(&heap.spaces.eden));
         let ended = Instant::now();
         record.duration = ended - self.began;
+        let least = (wanted * 4).max(self.collector.islands.eden_for(wanted, &heap.spaces.eden) * 4 / 3);
         record.tenuring =
-            Some(self.collector.policy.after_young(heap, &record, &outcome.copied, outcome.weak_time, wanted));
+            Some(self.collector.policy.after_young(heap, &record, &outcome.copied, outcome.weak_time, least));
         let has_grown = heap.spaces.old.bump.capacity() > record.before.old.capacity;
         let outgrown = has_grown && self.collector.policy.is_outgrown(heap, ended - heap.created);
         self.finish(record, ended);
@@ -241,6 +257,7 @@ impl Cycle<'_, '_> {
         let heap = self.heap;
         let _span = collection_span();
         let mut record = self.begin(PauseKind::Full);
+        self.collector.islands = Islands::default();
         let soft_cutoff = if clear_soft { i64::MAX } else { self.collector.policy.soft_cutoff(heap) };
         let outcome = full::collect(heap, self.pause, self.collector, soft_cutoff);
         (record.phases, record.workers) = (Some(outcome.phases), outcome.workers);
@@ -264,6 +281,7 @@ impl Cycle<'_, '_> {
 
     fn begin(&mut self, kind: PauseKind) -> PauseRecord {
         let before = self.heap.usage();
+        self.heap.spaces.close_lanes();
         self.heap.stats.lock().in_progress = Some(self.cause);
         PauseRecord {
             id: self.heap.collections(PauseKind::Young) + self.heap.collections(PauseKind::Full),

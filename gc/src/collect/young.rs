@@ -34,9 +34,16 @@ pub(crate) struct Outcome {
     pub(crate) workers: usize,
 }
 
-pub(super) fn collect(heap: &Heap, pause: &mut Pause<'_, Record>, collector: &mut Collector) -> Outcome {
+/// Collects, and leaves large arrays as [islands](super::islands) if `may_pass_over`.
+pub(super) fn collect(
+    heap: &Heap,
+    pause: &mut Pause<'_, Record>,
+    collector: &mut Collector,
+    may_pass_over: bool,
+) -> Outcome {
     let cards = std::mem::take(&mut collector.dirty_cards);
-    let copier = Copier::new(heap, &cards, collector.policy.threshold());
+    let earlier_islands = std::mem::take(&mut collector.islands);
+    let copier = Copier::new(heap, &cards, collector.policy.threshold(), may_pass_over.then_some(&earlier_islands));
     let mut leader = Leader { copier, helpers: &mut collector.helpers, workers: 1 };
     let copier = &mut leader.copier;
     let scanned_mutators = pause.recent().len();
@@ -60,9 +67,12 @@ pub(super) fn collect(heap: &Heap, pause: &mut Pause<'_, Record>, collector: &mu
     let weak_time = first_weak.map_or(Duration::ZERO, |began| began.elapsed());
 
     let workers = leader.workers;
-    let (copied, failed) = leader.copier.finish(&mut collector.dirty_cards);
-    if !failed {
-        heap.spaces.eden.bump.reset(Bytes::ZERO);
+    let (copied, islands) = leader.copier.finish(&mut collector.dirty_cards);
+    let failed = islands.is_none();
+    if let Some(islands) = islands {
+        // SAFETY: all else that is alive has been copied.
+        unsafe { islands.clear_around(&heap.spaces.eden) };
+        collector.islands = islands;
         heap.spaces.survivor().bump.reset(Bytes::ZERO);
         heap.spaces.swap_survivors();
     }

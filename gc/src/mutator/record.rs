@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use tenure_alloc::sync::UnsafeCell;
-use tenure_alloc::{Address, Bytes, Lanes, Tlab, TlabSizer};
+use tenure_alloc::{Address, Bytes, Tlab, TlabSizer};
 
 use super::store_log::StoreLog;
 use crate::cards::Card;
@@ -89,8 +89,9 @@ impl Private {
         if !old {
             let refill =
                 if heap.settings.use_tlab { self.sizer.next(&self.tlab, eden.capacity()) } else { Bytes::ZERO };
-            let mut sources = spaces.eden_lanes.for_processor(Lanes::current_processor()).chain([eden]);
-            if let Some(start) = sources.find_map(|source| self.tlab.allocate(source, size, refill, abandon)) {
+            if let Some(start) =
+                spaces.eden_sources().find_map(|source| self.tlab.allocate(source, size, refill, abandon))
+            {
                 spaces.fault_ahead(&spaces.eden);
                 return Some(start);
             }

@@ -98,7 +98,7 @@ impl Policy {
         heap.soft_clock().cast_signed().saturating_sub_unsigned(grace).saturating_sub(1)
     }
 
-    /// Sets the threshold, and under the adaptive policy eden's size, which should fit an object of size `wanted`.
+    /// Sets the threshold, and under the adaptive policy the young generation's size, which is at least `least`.
     /// The `unavoidable` part of the pause is no reason for eden to grow.
     pub(crate) fn after_young(
         &mut self,
@@ -106,7 +106,7 @@ impl Policy {
         record: &PauseRecord,
         copied: &Copied,
         unavoidable: Duration,
-        wanted: Bytes,
+        least: Bytes,
     ) -> Tenuring {
         let settings = &heap.settings;
         self.promotion = record.promoted.max((self.promotion * 3 + record.promoted) / 4);
@@ -115,14 +115,17 @@ impl Policy {
         let share = self.adaptive.note(Timing { cost, ..timing });
         let survival = Survival {
             oldest_quarter: copied.oldest_quarter,
-            first_time: copied.kept[0] + copied.promoted[0],
+            first_time: copied.kept[0] + copied.promoted[0] + copied.passed_over,
             held: record.before.survivor.used,
             again: copied.kept[1..].iter().chain(&copied.promoted[1..]).copied().sum(),
             promoted: record.promoted,
         };
         if settings.adaptive && !record.promotion_failed && record.cause == Cause::AllocationFailure {
-            let young = self.adaptive.young_size(self.young, cost, share, survival).max(wanted * 4);
-            if young != self.young {
+            // Islands make a pause cheap only while eden has room for them.
+            let least = if copied.passed_over == Bytes::ZERO { least } else { least.max(self.young) };
+            let young = self.adaptive.young_size(self.young, cost, share, survival).max(least);
+            // An island may have kept eden from shrinking.
+            if young != self.young || heap.spaces.eden.bump.capacity() > young {
                 self.resize_young(settings, &heap.spaces, young, heap.spaces.old.committed(), false);
             }
         }

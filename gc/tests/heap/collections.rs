@@ -122,3 +122,18 @@ fn a_heap_that_threads_fill_together_can_be_walked_at_any_time() {
     });
     assert!(fixture.heap.collections(PauseKind::Young) > 0);
 }
+
+#[test]
+fn a_global_keeps_the_object_that_it_was_last_given() {
+    let fixture = Fixture::new(&verified(8));
+    let mutator = &mut fixture.heap.attach();
+    let global = mutator.new_global(None, tenure_gc::Strength::Strong);
+    for value in [1, 2] {
+        mutator.scope(|mutator| {
+            let node = fixture.node(mutator, value);
+            mutator.set_global(&global, Some(mutator.get(node)));
+        });
+        mutator.collect_young(TEST);
+        assert_eq!(mutator.get_global(&global).map(|node| node.read(crate::fixture::VALUE)), Some(value));
+    }
+}

@@ -1,6 +1,6 @@
 //! Sizes, ages and when to give up: the rules of `docs/heap.md`.
 
-use tenure_gc::{Bytes, Exhausted, HeapConfig, Mutator, PauseKind, Strength};
+use tenure_gc::{Bytes, Exhausted, HeapConfig, Mutator, PauseKind, Ref, Strength};
 
 use crate::fixture::{Fixture, NODE_SIZE, TEST, any_config, checked_length, seeds, verified};
 
@@ -229,5 +229,52 @@ fn an_allocation_fails_only_if_the_old_generation_could_not_hold_it_with_all_tha
             assert!(held[place].is_some() || alive + size > usage.old.max, "{size} beside {alive} in {usage:?}");
             assert!(usage.committed() <= fixture.heap.settings().max_usable(), "{usage:?}");
         }
+    }
+}
+
+#[test]
+fn a_large_array_stays_in_eden_for_four_collections_and_allocation_goes_on_around_it() {
+    let fixture = Fixture::new(&verified(256));
+    let mutator = &mut fixture.heap.attach();
+    fixture.churn(mutator, Bytes::mib(1));
+    let array = fixture.array(mutator, Bytes::mib(1)).unwrap();
+    mutator.get(array).write_element(4096, 77u8);
+    let mut eden_used = Vec::new();
+    while eden_used.len() < 5 {
+        fixture.churn(mutator, Bytes::kib(64));
+        eden_used.extend(fixture.take_pauses().iter().map(|pause| pause.after.eden.used.0 >> 20));
+        assert_eq!(mutator.get(array).read_element::<u8>(4096), 77);
+    }
+    assert_eq!(eden_used, [1, 1, 1, 1, 0]);
+}
+
+#[test]
+fn large_arrays_of_any_size_and_lifetime_start_clear_and_keep_their_contents() {
+    for seed in seeds(0..6) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let fixture = Fixture::new(&HeapConfig { parallel_gc_threads: Some(2), ..verified(48 << (seed % 3)) });
+        let mutator = &mut fixture.heap.attach();
+        let list = fixture.list(mutator, 20_000);
+        let samples = |array: Ref| (0..array.length()).rev().step_by(4000).chain([0]);
+        let holds = |array: Ref, value: u8| samples(array).all(|index| array.read_element::<u8>(index) == value);
+        let mut kept = [(); 12].map(|()| (fixture.array(mutator, Bytes::kib(1)).unwrap(), 0));
+        for stamp in (1..=u8::MAX).cycle().take(400) {
+            let (handle, expected) = &mut kept[random.usize(..12).min(random.usize(..12))];
+            assert!(holds(mutator.get(*handle), std::mem::replace(expected, stamp)));
+            mutator.scope(|mutator| {
+                let array = fixture.array(mutator, Bytes::kib(random.usize(64..=2048))).unwrap();
+                let array = mutator.get(array);
+                assert!(holds(array, 0));
+                samples(array).for_each(|index| array.write_element(index, stamp));
+                mutator.set(*handle, array);
+            });
+            match random.u32(..60) {
+                0 => mutator.collect_full(TEST),
+                1 => mutator.collect_young(TEST),
+                2 => mutator.stop_the_world(|stopped| stopped.verify()).unwrap(),
+                _ => fixture.churn(mutator, Bytes::kib(20)),
+            }
+        }
+        assert_eq!(checked_length(mutator, list), 20_000);
     }
 }
