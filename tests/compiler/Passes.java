@@ -14,6 +14,8 @@ public class Passes {
 
     static int inlined(int x) { return twice(x) + twice(x + 1); }
 
+    static int recursive(int n) { return n < 1 ? 12345 : recursive(n - 1) * 3; }
+
     static int unescaped(int x) {
         int[] pair = {x, x * x};
         synchronized (pair) {
@@ -61,6 +63,7 @@ public class Passes {
         int[] array = new int[70];
         for (int i = 0; i < 200; i++) {
             inlined(i);
+            recursive(i % 5);
             unescaped(i);
             partlyEscaped(i);
             hoisted(ORIGIN, 60);

@@ -44,6 +44,13 @@ fn inlining_removes_calls() {
 }
 
 #[test]
+fn a_recursive_method_is_inlined_once_and_then_its_base_case() {
+    let graphs = Graph::without_and_with("inline", "recursive");
+    assert_counts(&graphs, "Call", [[1, 0], [1, 0]]);
+    assert_counts(&graphs, "Branch", [[1, 0], [3, 0]]);
+}
+
+#[test]
 fn an_object_that_does_not_escape_is_neither_made_nor_locked() {
     let graphs = Graph::without_and_with("escape", "unescaped");
     for text in ["NewArray", "Lock", "Unlock"] {

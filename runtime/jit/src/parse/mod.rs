@@ -3,6 +3,7 @@
 //! Each method's [flow] is walked once, in order, with the value of every slot. What the profile has not seen, and what
 //! the interpreter has not resolved, becomes an exit. So compiling loads no class and runs no Java.
 
+mod base_case;
 mod branches;
 mod calls;
 mod flow;
@@ -85,7 +86,7 @@ pub fn parse(context: &mut Context<'_>, method: &'static Method, loop_step: Opti
     }
     parser.checkpoint(&frame, flow.nodes[0].step)?;
     parser.assembler.perform(Op::Poll(loop_step.is_none()), &[]);
-    for (path, result) in parser.run(frame)? {
+    for (path, result) in parser.run(&mut frame)? {
         parser.assembler.resume(Some(path));
         parser.assembler.finish_with(result);
     }
@@ -126,6 +127,8 @@ struct Frame {
     /// By node, the header of each loop that has been entered, and the slots of its phis.
     loops: HashMap<usize, (BlockId, Vec<usize>)>,
     returns: Returns,
+    /// If only its [base case](base_case) is parsed, the node of the other case, and the paths that have reached it.
+    rest: Option<(usize, Vec<Path>)>,
 }
 
 impl Frame {
@@ -138,6 +141,7 @@ impl Frame {
             waiting: BTreeMap::new(),
             loops: HashMap::default(),
             returns: Vec::new(),
+            rest: None,
             callers,
             flow,
         }
@@ -209,15 +213,15 @@ impl Parser<'_, '_> {
     }
 
     /// Parses the method of `frame` from the current block on.
-    fn run(&mut self, mut frame: Frame) -> Parsed<Returns> {
-        self.go_to(&mut frame, 0)?;
+    fn run(&mut self, frame: &mut Frame) -> Parsed<Returns> {
+        self.go_to(frame, 0)?;
         while let Some((node, paths)) = frame.waiting.pop_first() {
             if self.assembler.graph.instructions.len() > MAX_INSTRUCTIONS || self.state_values > MAX_STATE_VALUES {
                 return Err(Refusal::TooLarge);
             }
             frame.node = node;
-            self.gather(&mut frame, paths)?;
-            self.enter_loop(&mut frame)?;
+            self.gather(frame, paths)?;
+            self.enter_loop(frame)?;
             let step = frame.step();
             let cannot_leave = match step.action {
                 Action::Binary(_, op, _) => !matches!(op, BinaryOp::Div | BinaryOp::Rem),
@@ -235,12 +239,12 @@ impl Parser<'_, '_> {
                     )
             );
             if allocates || frame.is_stale && !cannot_leave {
-                self.checkpoint(&frame, frame.index())?;
+                self.checkpoint(frame, frame.index())?;
                 frame.is_stale = false;
             }
-            self.step(&mut frame, step)?;
+            self.step(frame, step)?;
         }
-        Ok(frame.returns)
+        Ok(std::mem::take(&mut frame.returns))
     }
 
     /// Goes on from where the `paths` to the current node meet.
@@ -290,7 +294,9 @@ impl Parser<'_, '_> {
             self.checkpoint(frame, frame.index())?;
             frame.is_stale = false;
         }
-        if let Some((header, changing)) = frame.loops.get(&node) {
+        if let Some((_, paths)) = frame.rest.as_mut().filter(|(rest, _)| *rest == node) {
+            paths.extend(self.assembler.suspend());
+        } else if let Some((header, changing)) = frame.loops.get(&node) {
             self.assembler.close_loop(*header, Frame::values(&frame.slots, changing.iter().copied())?);
         } else if flow.nodes[node].heads.is_none() && self.alone < MAX_ALONE && self.is_better_alone(frame)? {
             self.alone += 1;
