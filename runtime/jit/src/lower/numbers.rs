@@ -21,6 +21,11 @@ impl Lowering<'_, '_> {
         let (x, from) = (arguments[0], self.kind(instruction.arguments[0]));
         match instruction.op {
             Op::Binary(op) if is_float(kind) => self.float_binary(op, kind, x, arguments[1]),
+            Op::Binary(op @ (BinaryOp::Div | BinaryOp::Rem))
+                if instruction.arguments.iter().all(|&operand| self.width(operand, 4) < type_of(kind).bits()) =>
+            {
+                if op == BinaryOp::Div { self.ins().udiv(x, arguments[1]) } else { self.ins().urem(x, arguments[1]) }
+            }
             Op::Binary(op) => self.integer_binary(op, x, arguments[1], self.graph.constant(instruction.arguments[1])),
             Op::Negate if is_float(kind) => self.ins().fneg(x),
             Op::Negate => self.ins().ineg(x),
@@ -33,6 +38,24 @@ impl Lowering<'_, '_> {
             Op::Math(function) => self.math(function, from, kind, &arguments),
             _ => unreachable!("it is arithmetic"),
         }
+    }
+
+    /// How many low bits of the integer `value` may be set, from a look `depth` instructions back. With fewer than its
+    /// kind has, it is not negative.
+    fn width(&self, value: Value, depth: u32) -> u32 {
+        let (instruction, all) = (&self.graph[value], type_of(self.kind(value)).bits());
+        let of = |index: usize| self.width(instruction.arguments[index], depth - 1);
+        let width = match instruction.op {
+            Op::Constant(bits) => i64::BITS - bits.leading_zeros(),
+            Op::Length => i32::BITS - 1,
+            _ if depth == 0 => all,
+            Op::Binary(BinaryOp::And) => of(0).min(of(1)),
+            Op::Binary(BinaryOp::Ushr) => of(0)
+                .saturating_sub(self.graph.constant(instruction.arguments[1]).map_or(0, |count| count as u32 % all)),
+            Op::Convert if self.kind(instruction.arguments[0]) == Kind::Long => of(0),
+            _ => all,
+        };
+        width.min(all)
     }
 
     fn integer_binary(&mut self, op: BinaryOp, x: clif::Value, y: clif::Value, constant: Option<i64>) -> clif::Value {
