@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
+use tenure_vm::read_clock;
 
 pub(crate) const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
@@ -38,13 +39,6 @@ pub(crate) fn wall_clock() -> Duration {
 
 fn scheduled_clock() -> Option<Duration> {
     tenure_vm::schedule::scheduler()?.clock()
-}
-
-/// The reading of one of the kernel's clocks in nanoseconds, if it has that clock.
-pub(crate) fn read_clock(clock: libc::clockid_t) -> Option<i64> {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a `timespec`.
-    (unsafe { libc::clock_gettime(clock, &raw mut time) } == 0).then(|| time.tv_sec * NANOS_PER_SECOND + time.tv_nsec)
 }
 
 pub(crate) fn monotonic_nanos() -> i64 {

@@ -22,6 +22,7 @@ mod value;
 mod vm;
 
 pub use interpreter::stepping;
+pub use intrinsics::read_clock;
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use linking::{MemberTarget, describe_method, is_signature_polymorphic};
 pub use loading::{Definition, HiddenOptions};

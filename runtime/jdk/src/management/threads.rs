@@ -9,10 +9,9 @@ use tenure_threads::ThreadHandle;
 use tenure_vm::known::OBJECT;
 use tenure_vm::{
     Awaited, Detail, Handle, Java, KnownClass, KnownMethod, NativeTable, Snapshot, Thread, ThreadRecord,
-    ThreadSnapshot, natives, vm,
+    ThreadSnapshot, natives, read_clock, vm,
 };
 
-use crate::clocks::read_clock;
 use crate::natives::{always, live_threads, nothing, trace_elements};
 
 pub(super) const NATIVES: NativeTable = natives! {

@@ -2,7 +2,7 @@
 
 use tenure_vm::{Class, ClassKind, Handle, Java, KnownField, NativeTable, Thread, natives};
 
-use crate::natives::{ObjectField, class};
+use crate::natives::ObjectField;
 
 pub(super) const NATIVES: NativeTable = natives! {
     "java/lang/Class" {
@@ -24,7 +24,7 @@ pub(super) const FIELDS: [(&str, &str, &str); 2] =
     [(CLASS, "protectionDomain", "Ljava/lang/Object;"), (CLASS, "signers", "[Ljava/lang/Object;")];
 
 fn modifiers(_: &mut Thread, class: &'static Class) -> Java<i32> {
-    Ok(class::modifiers(class).bits().into())
+    Ok(class.modifiers().bits().into())
 }
 
 fn is_interface(_: &mut Thread, class: &'static Class) -> Java<bool> {

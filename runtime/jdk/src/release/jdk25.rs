@@ -6,7 +6,7 @@ use tenure_vm::conventions::Conventions;
 use tenure_vm::{Class, Handle, Java, KnownField, KnownMethod, Method, NativeTable, Thread, natives};
 
 use super::{LAUNCHER_HELPER, MainForm, Release, flagged_frames, jdk21, scoped_values, thread_snapshot};
-use crate::natives::{always, class, reference, unsafe_access};
+use crate::natives::{always, reference, unsafe_access};
 
 pub(super) static RELEASE: Release = Release {
     feature: 25,
@@ -54,7 +54,7 @@ const FROM_25: NativeTable = natives! {
 fn complete_mirror(thread: &Thread, mirror: Handle, class: &'static Class) {
     static MODIFIERS: KnownField<u16> = KnownField::new("java/lang/Class", "modifiers");
     static PRIMITIVE: KnownField<bool> = KnownField::new("java/lang/Class", "primitive");
-    thread.set(mirror, &MODIFIERS, class::modifiers(class).bits());
+    thread.set(mirror, &MODIFIERS, class.modifiers().bits());
     thread.set(mirror, &PRIMITIVE, class.primitive().is_some());
 }
 

@@ -1,9 +1,10 @@
 //! Copying, filling and comparing arrays.
 
-use std::ptr;
+use std::{ptr, slice};
 
 use tenure_gc::{Address, Bytes, ObjRef, Slot};
 
+use super::elements::{between, elements};
 use super::signature::Operand;
 use super::{Intrinsic, Table, intrinsics};
 use crate::object::RawObject;
@@ -28,6 +29,9 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "equals" "([C[C)Z" => equal::<u16>,
         "equals" "([I[I)Z" => equal::<i32>,
     }
+    "jdk/internal/util/ArraysSupport" {
+        "vectorizedMismatch" "(Ljava/lang/Object;JLjava/lang/Object;JII)I" => mismatch_within,
+    }
 };
 
 pub(super) static NATIVES: NativeTable = natives! {
@@ -39,13 +43,37 @@ fn fill<T: Operand + Copy>(thread: &mut Thread, array: ObjRef, value: T) -> Opti
 }
 
 fn fill_range<T: Operand + Copy>(_: &mut Thread, array: ObjRef, from: i32, to: i32, value: T) -> Option<()> {
-    // SAFETY: each descriptor makes it an array of `T`.
-    unsafe { array.elements::<T>() }.get_mut(from as usize..to as usize).map(|range| range.fill(value))
+    between(array, from, to).map(|range| range.fill(value))
 }
 
 pub(super) fn equal<T: Eq>(_: &mut Thread, first: ObjRef, second: ObjRef) -> Option<bool> {
-    // SAFETY: each descriptor makes them arrays of `T`.
-    Some(first == second || unsafe { first.elements::<T>() == second.elements::<T>() })
+    Some(first == second || elements::<T>(first) == elements::<T>(second))
+}
+
+/// The first index at which both have a byte, and not the same.
+#[inline]
+pub(super) fn mismatch(first: &[u8], second: &[u8]) -> Option<usize> {
+    let chunks = first.as_chunks::<16>().0.iter().zip(second.as_chunks().0);
+    let skipped = chunks.take_while(|(left, right)| left == right).count() * 16;
+    first[skipped..].iter().zip(&second[skipped..]).position(|(left, right)| left != right).map(|at| skipped + at)
+}
+
+/// What comparing arrays and buffers comes down to. Memory outside the heap, which may fault, is left to the JDK.
+fn mismatch_within(
+    _: &mut Thread,
+    first: ObjRef,
+    first_offset: i64,
+    second: ObjRef,
+    second_offset: i64,
+    length: i32,
+    shift: i32,
+) -> Option<i32> {
+    let size = usize::try_from(length).ok()? << shift;
+    let [first, second] = [(first, first_offset), (second, second_offset)].map(|(array, offset)| {
+        // SAFETY: the method's callers have checked the ranges.
+        unsafe { slice::from_raw_parts((array.address() + Bytes(offset as usize)).as_ptr(), size) }
+    });
+    Some(mismatch(first, second).map_or(-1, |at| (at >> shift) as i32))
 }
 
 /// The address of `count` elements of `array` from `start` on, if it is an array and has them.

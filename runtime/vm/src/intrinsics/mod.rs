@@ -7,12 +7,17 @@
 //! The tables have the methods of every release of the JDK. A row that the running one lacks is never asked for.
 
 mod arrays;
+mod clocks;
+mod codecs;
+mod elements;
 mod memory;
 mod numbers;
 mod objects;
+mod searches;
 mod signature;
 mod strings;
 
+pub use self::clocks::read_clock;
 use self::signature::intrinsics;
 use crate::interpreter::FramePointer;
 use crate::{Method, NativeFn, Thread};
@@ -34,10 +39,20 @@ fn find<F>(tables: &[Table<F>], method: &Method) -> Option<&'static F> {
 
 /// The intrinsic that stands in for `method`, if there is one.
 pub(crate) fn intrinsic(method: &Method) -> Option<&'static Intrinsic> {
-    find(
-        &[arrays::INTRINSICS, memory::INTRINSICS, numbers::INTRINSICS, objects::INTRINSICS, strings::INTRINSICS],
-        method,
-    )
+    static TABLES: [Table<Intrinsic>; 11] = [
+        arrays::INTRINSICS,
+        clocks::INTRINSICS,
+        codecs::base64::INTRINSICS,
+        codecs::big_integers::INTRINSICS,
+        codecs::ciphers::INTRINSICS,
+        codecs::digests::INTRINSICS,
+        memory::INTRINSICS,
+        numbers::INTRINSICS,
+        objects::INTRINSICS,
+        searches::INTRINSICS,
+        strings::INTRINSICS,
+    ];
+    find(&TABLES, method)
 }
 
 /// What runs when the intrinsic of the native method `method` declines.

@@ -26,6 +26,7 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "isInterface" "()Z" => |_: &mut Thread, this: ObjRef| Some(behind(this).is_interface()),
         "isPrimitive" "()Z" => |_: &mut Thread, this: ObjRef| Some(behind(this).primitive().is_some()),
         "isHidden" "()Z" => |_: &mut Thread, this: ObjRef| Some(behind(this).is_hidden()),
+        "getModifiers" "()I" => |_: &mut Thread, this: ObjRef| Some(i32::from(behind(this).modifiers().bits())),
         "getSuperclass" "()Ljava/lang/Class;" => |_: &mut Thread, this: ObjRef| {
             Some(behind(this).superclass().filter(|_| !behind(this).is_interface()).map(Class::raw_mirror))
         },
@@ -38,6 +39,9 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "cast" "(Ljava/lang/Object;)Ljava/lang/Object;" => |_: &mut Thread, this: ObjRef, object: Option<ObjRef>| {
             object.is_none_or(|object| object.class().is_subtype_of(behind(this))).then_some(object)
         },
+    }
+    "jdk/internal/reflect/Reflection" {
+        "getClassAccessFlags" "(Ljava/lang/Class;)I" => |_: &mut Thread, class: ObjRef| Some(i32::from(behind(class).access().bits())),
     }
     "java/lang/reflect/Array" {
         "getLength" "(Ljava/lang/Object;)I" => |_: &mut Thread, array: ObjRef| {

@@ -2,7 +2,8 @@
 
 use tenure_gc::ObjRef;
 
-use super::arrays::equal;
+use super::arrays::{equal, mismatch};
+use super::elements::{elements, part};
 use super::{Intrinsic, Table, intrinsics};
 use crate::object::{RawObject, StringBytes};
 use crate::{KnownField, Thread};
@@ -24,78 +25,43 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
     }
     "java/lang/StringLatin1" {
         "equals" "([B[B)Z" => equal::<u8>,
-        "hashCode" "([B)I" => |_: &mut Thread, value: ObjRef| Some(latin1_hash(bytes(value))),
+        "hashCode" "([B)I" => |_: &mut Thread, value: ObjRef| Some(latin1_hash(elements::<u8>(value))),
         "compareTo" "([B[B)I" => |_: &mut Thread, first: ObjRef, second: ObjRef| {
-            let (first, second) = (bytes(first), bytes(second));
-            let difference = first.iter().zip(&*second).map(|(&a, &b)| i32::from(a) - i32::from(b)).find(|&d| d != 0);
+            let (first, second) = (elements::<u8>(first), elements::<u8>(second));
+            let difference = mismatch(first, second).map(|at| i32::from(first[at]) - i32::from(second[at]));
             Some(difference.unwrap_or(first.len() as i32 - second.len() as i32))
-        },
-        "indexOf" "([BII)I" => |_: &mut Thread, value: ObjRef, wanted: i32, from: i32| {
-            let found = memchr::memchr(wanted.try_into().ok()?, bytes(value).get(from as usize..)?);
-            Some(found.map_or(-1, |index| index as i32 + from))
-        },
-        "indexOf" "([BIII)I" => |_: &mut Thread, value: ObjRef, wanted: i32, from: i32, to: i32| {
-            let found = memchr::memchr(wanted.try_into().ok()?, bytes(value).get(from as usize..to as usize)?);
-            Some(found.map_or(-1, |index| index as i32 + from))
-        },
-        "lastIndexOf" "([BII)I" => |_: &mut Thread, value: ObjRef, wanted: i32, from: i32| {
-            let found = memchr::memrchr(wanted.try_into().ok()?, bytes(value).get(..=usize::try_from(from).ok()?)?);
-            Some(found.map_or(-1, |index| index as i32))
-        },
-        "indexOf" "([BI[BII)I" => |_: &mut Thread, value: ObjRef, length: i32, wanted: ObjRef, count: i32, from: i32| {
-            let found = memchr::memmem::find(bytes(value).get(from as usize..length as usize)?, bytes(wanted).get(..count as usize)?);
-            Some(found.map_or(-1, |index| index as i32 + from))
         },
         "inflate" "([BI[CII)V" => inflate,
     }
     "java/lang/StringUTF16" {
         "getChar" "([BI)C" => |_: &mut Thread, value: ObjRef, index: i32| {
-            bytes(value).as_chunks().0.get(index as usize).map(|&pair| u16::from_ne_bytes(pair))
+            elements::<u8>(value).as_chunks().0.get(index as usize).map(|&pair| u16::from_ne_bytes(pair))
         },
         "putChar" "([BII)V" => |_: &mut Thread, value: ObjRef, index: i32, unit: u16| {
-            bytes(value).as_chunks_mut().0.get_mut(index as usize).map(|pair| *pair = unit.to_ne_bytes())
+            elements::<u8>(value).as_chunks_mut().0.get_mut(index as usize).map(|pair| *pair = unit.to_ne_bytes())
         },
         "compress" "([CI[BII)I" => |_: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32| {
-            narrow(part(chars(source), from, count)?, part(bytes(target), to, count)?, 0xff).then_some(count)
+            narrow(part::<u16>(source, from, count)?, part::<u8>(target, to, count)?, 0xff).then_some(count)
         },
     }
     "java/lang/StringCoding" {
         "hasNegatives" "([BII)Z" => |_: &mut Thread, value: ObjRef, from: i32, count: i32| {
-            Some(!part(bytes(value), from, count)?.is_ascii())
+            Some(!part::<u8>(value, from, count)?.is_ascii())
         },
         "countPositives" "([BII)I" => |_: &mut Thread, value: ObjRef, from: i32, count: i32| {
-            let text = part(bytes(value), from, count)?;
+            let text = part::<u8>(value, from, count)?;
             Some(if text.is_ascii() { count } else { text.iter().take_while(|byte| byte.is_ascii()).count() as i32 })
         },
         "implEncodeAsciiArray" "([CI[BII)I" => |_: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32| {
-            narrow(part(chars(source), from, count)?, part(bytes(target), to, count)?, 0x7f).then_some(count)
+            narrow(part::<u16>(source, from, count)?, part::<u8>(target, to, count)?, 0x7f).then_some(count)
         },
     }
 };
 
-// SAFETY, for the three functions below: each descriptor above gives the type of each argument, and an intrinsic reaches
-// no safepoint.
-
 #[inline(always)]
 fn content<'a>(string: ObjRef) -> StringBytes<'a> {
-    // SAFETY: see above.
+    // SAFETY: each descriptor above makes it a `String`, and an intrinsic reaches no safepoint.
     unsafe { StringBytes::of(string) }
-}
-
-#[inline(always)]
-fn bytes<'a>(array: ObjRef) -> &'a mut [u8] {
-    // SAFETY: see above.
-    unsafe { array.elements() }
-}
-
-#[inline(always)]
-fn chars<'a>(array: ObjRef) -> &'a mut [u16] {
-    // SAFETY: see above.
-    unsafe { array.elements() }
-}
-
-fn part<T>(elements: &mut [T], from: i32, count: i32) -> Option<&mut [T]> {
-    elements.get_mut(from as usize..)?.get_mut(..count as usize)
 }
 
 fn latin1_hash(text: &[u8]) -> i32 {
@@ -119,7 +85,7 @@ fn hash_code(_: &mut Thread, this: ObjRef) -> Option<i32> {
 }
 
 fn inflate(_: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32) -> Option<()> {
-    let (source, target) = (part(bytes(source), from, count)?, part(chars(target), to, count)?);
+    let (source, target) = (part::<u8>(source, from, count)?, part::<u16>(target, to, count)?);
     target.iter_mut().zip(source).for_each(|(unit, byte)| *unit = (*byte).into());
     Some(())
 }

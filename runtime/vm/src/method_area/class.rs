@@ -1,6 +1,7 @@
 //! A loaded class, interface, array class or primitive type.
 
 use std::fmt::{self, Display};
+use std::sync::atomic::AtomicU32;
 use std::{iter, ptr};
 
 use tenure_classfile::{Access, Attributes, ConstantPool, Utf8, Version};
@@ -14,6 +15,7 @@ use crate::object::RootSlot;
 
 /// What sort of type a [`Class`] is.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub enum ClassKind {
     /// A class with instances.
     Instance,
@@ -46,6 +48,8 @@ pub struct Class {
     pub(crate) name: &'static Utf8,
     pub(crate) kind: ClassKind,
     pub(crate) access: Access,
+    /// Its [`modifiers`](Self::modifiers) with bit 16 set, once they have been worked out. Relaxed: each thread gets the same.
+    pub(crate) modifiers: AtomicU32,
     pub(crate) version: Version,
     pub(crate) hidden: bool,
     /// Whether the VM honours the JDK's private annotations on it.
@@ -103,6 +107,7 @@ impl Class {
             kind,
             access: Access::PUBLIC | Access::FINAL | Access::ABSTRACT,
             version: Version { major: crate::conventions::conventions().class_version, minor: 0 },
+            modifiers: AtomicU32::new(0),
             hidden: false,
             privileged: false,
             needs_verification: false,

@@ -11,6 +11,7 @@
 mod class;
 mod field;
 mod group;
+mod inner_classes;
 mod loader;
 mod metaspace;
 mod method;

@@ -11,6 +11,8 @@ use crate::{Class, Exception, Handle, Java, KnownMethod, Thread};
 
 /// The greatest length of an array, which is the same as on HotSpot.
 const MAX_ARRAY_LENGTH: i32 = i32::MAX - 2;
+/// The most elements in nested arrays that are made in one go.
+const SMALL_NEST: i32 = 1024;
 
 #[inline(always)]
 fn array_shape(class: &Class, length: u32) -> (ShapeId, Bytes) {
@@ -25,6 +27,20 @@ pub(crate) fn try_allocate_array(mutator: &Mutator, class: &Class, length: i32) 
     let (shape, size) = array_shape(class, length);
     // SAFETY: the size is that of the shape and length.
     unsafe { mutator.try_allocate_array(shape, size, length) }
+}
+
+/// Makes as many levels of arrays as there are `lengths`, if that needs no safepoint.
+fn try_allocate_nested(mutator: &Mutator, class: &Class, lengths: &[i32]) -> Option<ObjRef> {
+    let array = try_allocate_array(mutator, class, lengths[0])?;
+    for index in (0..lengths[0]).take_while(|_| lengths.len() > 1) {
+        let inner = match lengths[1..] {
+            [length] => try_allocate_array(mutator, class.component()?, length)?,
+            _ => try_allocate_nested(mutator, class.component()?, &lengths[1..])?,
+        };
+        // SAFETY: it is an array of arrays.
+        mutator.write(unsafe { array.element::<u32>(index) }?.slot(), Some(inner));
+    }
+    Some(array)
 }
 
 /// Makes an array of the array class `class`, collecting if need be. No array has a length that is out of range.
@@ -117,6 +133,12 @@ impl Thread {
     pub fn new_multi_array(&mut self, class: &'static Class, lengths: &[i32]) -> Java<Handle> {
         if let Some(negative) = lengths.iter().find(|&&length| length < 0) {
             return Err(self.throw(Exception::NegativeArraySize, negative));
+        }
+        // What a failed attempt has made is garbage, so only a small one is worth the risk.
+        let elements = lengths.iter().try_fold(1i32, |product, &length| product.checked_mul(length.max(1)));
+        let is_small = elements.is_some_and(|elements| elements <= SMALL_NEST);
+        if let Some(array) = is_small.then(|| try_allocate_nested(self.mutator(), class, lengths)).flatten() {
+            return Ok(self.handle(array));
         }
         let array = self.new_array(class, lengths[0])?;
         if let Some(component) = class.component().filter(|_| lengths.len() > 1) {

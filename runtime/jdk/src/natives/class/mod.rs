@@ -2,10 +2,8 @@
 
 mod nesting;
 
-use tenure_classfile::{Access, Utf8};
-use tenure_vm::{
-    Class, ClassKind, Exception, Handle, Java, KnownField, Loader, NativeTable, Primitive, Thread, natives, vm,
-};
+use tenure_classfile::Utf8;
+use tenure_vm::{Class, Exception, Handle, Java, KnownField, Loader, NativeTable, Primitive, Thread, natives, vm};
 
 use super::reflect::{attribute_bytes, constant_pool, members};
 use super::{ObjectField, class_array, internal_name, nothing, optional_string};
@@ -93,18 +91,6 @@ pub(super) fn name(thread: &mut Thread, class: &'static Class) -> Java<Handle> {
 
 fn interfaces(thread: &mut Thread, class: &'static Class) -> Java<Handle> {
     class_array(thread, class.interfaces())
-}
-
-/// What `Class.getModifiers` gives.
-pub(crate) fn modifiers(class: &'static Class) -> Access {
-    let element = class.element();
-    let declared = nesting::own_entry(element).map_or(element.access(), |entry| entry.access);
-    match class.kind() {
-        ClassKind::Array(_) => {
-            declared & (Access::PUBLIC | Access::PRIVATE | Access::PROTECTED) | Access::ABSTRACT | Access::FINAL
-        }
-        _ => declared - Access::SUPER,
-    }
 }
 
 pub(crate) fn access_flags(_: &mut Thread, class: &'static Class) -> Java<i32> {

@@ -1,30 +1,14 @@
 //! How classes belong to each other: inner classes, nests and sealed hierarchies.
 
-use tenure_classfile::InnerClass;
 use tenure_vm::known::OBJECT;
 use tenure_vm::{Class, Exception, Handle, Java, Thread};
 
 use crate::natives::{class_array, optional_string};
 
-/// Whether the constant at `index` of the pool of `user` has the name of `class`.
-fn names(user: &Class, index: u16, class: &Class) -> bool {
-    // A hidden class has another name than its class file gives it.
-    user == class && index == class.this_index() || user.constants().class_name(index) == class.name()
-}
-
-fn entries(class: &Class) -> impl Iterator<Item = InnerClass<'static>> + use<> {
-    class.attributes().inner_classes(class.constants())
-}
-
-/// What `class` says of itself in its `InnerClasses` attribute.
-pub(super) fn own_entry(class: &Class) -> Option<InnerClass<'static>> {
-    entries(class).find(|entry| names(class, entry.inner_index, class))
-}
-
 /// Throws unless `outer` also knows `inner` as a member class, or else as a local one.
 fn check_agreement(thread: &mut Thread, outer: &'static Class, inner: &'static Class, is_member: bool) -> Java<()> {
-    for entry in entries(outer).filter(|entry| names(outer, entry.inner_index, inner)) {
-        let fits = entry.outer_index.map_or(!is_member, |index| is_member && names(outer, index, outer));
+    for entry in outer.inner_classes().filter(|entry| outer.names(entry.inner_index, inner)) {
+        let fits = entry.outer_index.map_or(!is_member, |index| is_member && outer.names(index, outer));
         if fits && thread.resolve_class(outer, entry.inner_index)? == inner {
             return Ok(());
         }
@@ -34,7 +18,7 @@ fn check_agreement(thread: &mut Thread, outer: &'static Class, inner: &'static C
 }
 
 pub(super) fn declaring_class(thread: &mut Thread, class: &'static Class) -> Java<Option<&'static Class>> {
-    let Some(entry) = own_entry(class) else { return Ok(None) };
+    let Some(entry) = class.own_entry() else { return Ok(None) };
     let enclosing = || Some(class.attributes().enclosing_method(class.constants())?.class_index);
     let Some(index) = entry.outer_index.or_else(enclosing) else { return Ok(None) };
     let (outer, is_member) = (thread.resolve_class(class, index)?, entry.outer_index.is_some());
@@ -44,7 +28,8 @@ pub(super) fn declaring_class(thread: &mut Thread, class: &'static Class) -> Jav
 
 pub(super) fn declared_classes(thread: &mut Thread, class: &'static Class) -> Java<Handle> {
     let mut members = Vec::new();
-    for entry in entries(class).filter(|entry| entry.outer_index.is_some_and(|index| names(class, index, class))) {
+    for entry in class.inner_classes().filter(|entry| entry.outer_index.is_some_and(|index| class.names(index, class)))
+    {
         let inner = thread.resolve_class(class, entry.inner_index)?;
         check_agreement(thread, class, inner, true)?;
         members.push(inner);
@@ -53,7 +38,7 @@ pub(super) fn declared_classes(thread: &mut Thread, class: &'static Class) -> Ja
 }
 
 pub(super) fn simple_name(thread: &mut Thread, class: &'static Class) -> Java<Option<Handle>> {
-    own_entry(class).and_then(|entry| entry.simple_name).map(|name| thread.intern_utf8(name)).transpose()
+    class.own_entry().and_then(|entry| entry.simple_name).map(|name| thread.intern_utf8(name)).transpose()
 }
 
 /// The class, and the method's name and descriptor if it is in one.
