@@ -36,7 +36,7 @@ impl KnownClass {
 
     /// The class, if [`get`](Self::get) has succeeded.
     #[inline(always)]
-    pub(crate) fn peek(&self) -> Option<&'static Class> {
+    pub fn peek(&self) -> Option<&'static Class> {
         self.class.get()
     }
 }

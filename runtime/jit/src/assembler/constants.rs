@@ -127,7 +127,7 @@ impl Assembler<'_, '_> {
                 (index < self.context.observer.length(object)? && storage == access.storage).then_some(())?;
                 (access.offset + index * storage.size(), Some(dimensions - 1), false)
             }
-            Place::Anywhere | Place::Metadata => return None,
+            Place::Anywhere | Place::Bytes | Place::Metadata => return None,
         };
         (is_fixed || stable_dimensions.is_some()).then_some(())?;
         let content = self.context.observer.read(object, offset, access.storage);

@@ -35,7 +35,8 @@ fn is_tracked(access: Access) -> bool {
 }
 
 impl Assembler<'_, '_> {
-    fn remember(&mut self, access: Access, place: &[Value], value: Value) {
+    /// Notes that the `place` holds `value`.
+    pub fn remember(&mut self, access: Access, place: &[Value], value: Value) {
         let Some(Memory(contents)) = self.path.as_mut().map(|path| &mut path.memory) else { return };
         if is_tracked(access) {
             if contents.len() == CAPACITY {

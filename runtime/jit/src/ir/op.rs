@@ -114,6 +114,8 @@ pub enum Place {
     Element,
     /// Any memory: the second argument is an offset into the object, or an address if that is null.
     Anywhere,
+    /// Likewise, but known to be in an array of a primitive type or outside the heap.
+    Bytes,
     /// Metadata, which never changes. The first argument is an address.
     Metadata,
 }
@@ -149,7 +151,7 @@ impl Access {
 
     /// How many arguments name the place.
     pub fn arity(self) -> usize {
-        if matches!(self.place, Place::Element | Place::Anywhere) { 2 } else { 1 }
+        if matches!(self.place, Place::Element | Place::Anywhere | Place::Bytes) { 2 } else { 1 }
     }
 }
 
@@ -215,6 +217,8 @@ pub enum Op {
     /// The address of what the selector has selected in a class, or zero.
     Lookup(Id<Selector>),
     OwnThread,
+    /// Whether this thread may use the class. If so, that holds for as long as the frame lasts.
+    IsUsable(Id<Class>),
 
     Load(Access),
     /// The value comes after the place.
@@ -273,7 +277,7 @@ impl Op {
     pub fn is_pure(&self) -> bool {
         use Op::*;
         matches!(self, Binary(_) | Negate | Convert | Narrow(_) | Compare(_) | Math(_) | Select(..))
-            || matches!(self, Length | ClassOf | OwnThread | Load(Access { place: Place::Metadata, .. }))
+            || matches!(self, Length | ClassOf | OwnThread | IsUsable(_) | Load(Access { place: Place::Metadata, .. }))
     }
 
     /// Whether it can go if nothing uses its result.
@@ -299,6 +303,7 @@ impl Op {
             Self::Store(Access { place, storage, order: Order::Plain | Order::Ordered, .. }) => match place {
                 Place::Field(field, _) => Effect::Field(field),
                 Place::Element => Effect::Elements(storage),
+                Place::Bytes => Effect::AllElements,
                 Place::Anywhere | Place::Metadata => Effect::Everything,
             },
             Self::Intrinsic(_, effect) => effect,
@@ -316,7 +321,7 @@ impl Effect {
     pub fn touches(self, access: Access) -> bool {
         match (self, access.place) {
             (Self::None | Self::Invisible, _) | (_, Place::Metadata) => false,
-            (_, Place::Anywhere) => true,
+            (_, Place::Anywhere | Place::Bytes) => true,
             (Self::Field(written), Place::Field(read, _)) => written == read,
             (Self::Everything, Place::Field(_, trusted)) => !trusted,
             (Self::Elements(storage), Place::Element) => storage == access.storage,

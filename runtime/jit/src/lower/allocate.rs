@@ -28,10 +28,8 @@ impl Lowering<'_, '_> {
     }
 
     /// The offset of the element at `index`, which is not negative.
-    fn element_offset(&mut self, index: Value, base: i64, shift: u32) -> clif::Value {
-        let index = self.bits(index);
-        let index = self.ins().uextend(I64, index);
-        let bytes = self.ins().ishl_imm_u(index, i64::from(shift));
+    fn element_offset(&mut self, index: Value, base: i64, size: u32) -> clif::Value {
+        let bytes = self.size_of_elements(index, size);
         self.ins().iadd_imm_u(bytes, base)
     }
 
@@ -48,13 +46,13 @@ impl Lowering<'_, '_> {
             let (length, shift) = (instruction.arguments[0], element_size.ilog2());
             parts.insert(0, (header::LENGTH_OFFSET as u32, Storage::Int));
             if let Some(count) = self.copied_into(value, following) {
-                uncleared = self.element_offset(count, base.into(), shift);
+                uncleared = self.element_offset(count, base.into(), element_size);
             }
             arguments.extend([self.bits(length), uncleared]);
             routine = Routine::NewArray;
             let constant = self.graph.constant(length).map(|length| array_size(base, shift, length as u32).0);
             size = constant.filter(|&size| size <= SMALL_ARRAY).ok_or_else(|| {
-                let padded = self.element_offset(length, i64::from(base) + header::ALIGNMENT as i64 - 1, shift);
+                let padded = self.element_offset(length, i64::from(base) + header::ALIGNMENT as i64 - 1, element_size);
                 self.ins().band_imm_s(padded, -(header::ALIGNMENT as i64))
             });
         }

@@ -46,7 +46,9 @@ fn routine_signature(routine: Routine) -> Signature {
         }
         Routine::NewArray => (PreserveAll, &[I64, I32, I64], None),
         Routine::NewMultiArray => (JAVA, &[I64, I64], Some(I64)),
-        Routine::Intrinsic | Routine::IsSubtype | Routine::CanHold => (SystemV, &[I64, I64], Some(I8)),
+        Routine::Intrinsic | Routine::IsSubtype | Routine::CanHold | Routine::IsUsable => {
+            (SystemV, &[I64, I64], Some(I8))
+        }
         Routine::Move => (SystemV, &[I64, I64, I64], None),
         Routine::Remainder => (SystemV, &[F64, F64], Some(F64)),
     };

@@ -15,17 +15,20 @@ use super::{Lowering, TRUSTED};
 use crate::ir::{Access, AtomicOp, Id, Op, Order, Place, Value};
 
 impl Lowering<'_, '_> {
+    /// How many bytes `count` elements of this `size` take. The count is not negative.
+    pub(super) fn size_of_elements(&mut self, count: Value, size: u32) -> clif::Value {
+        let count = self.bits(count);
+        let count = self.ins().uextend(I64, count);
+        self.ins().ishl_imm_u(count, i64::from(size.ilog2()))
+    }
+
     /// The address of what `access` reaches, but for its offset.
     fn base(&mut self, access: Access, arguments: &[Value]) -> clif::Value {
         let object = if access.place == Place::Metadata { self.bits(arguments[0]) } else { self.address(arguments[0]) };
         let distance = match access.place {
             Place::Field(..) | Place::Metadata => return object,
-            Place::Anywhere => self.bits(arguments[1]),
-            Place::Element => {
-                let index = self.bits(arguments[1]);
-                let index = self.ins().uextend(I64, index);
-                self.ins().ishl_imm_u(index, i64::from(access.storage.size().ilog2()))
-            }
+            Place::Anywhere | Place::Bytes => self.bits(arguments[1]),
+            Place::Element => self.size_of_elements(arguments[1], access.storage.size()),
         };
         self.ins().iadd(object, distance)
     }
@@ -53,6 +56,11 @@ impl Lowering<'_, '_> {
             Op::OwnThread => {
                 let root = self.load_own(Kind::Long, OWN_OBJECT);
                 self.load(Kind::Reference, root, 0)
+            }
+            Op::IsUsable(class) => {
+                let arguments = [self.thread(), self.word(class.address())];
+                let answer = self.ask_routine(Routine::IsUsable, &arguments);
+                self.ins().uextend(I32, answer)
             }
             Op::Lookup(selector) => self.look_up(selector, arguments[0]),
             Op::Atomic(access, op) => self.update(access, op, arguments),
@@ -95,9 +103,7 @@ impl Lowering<'_, '_> {
             let base = self.base(access, &arguments[at..]);
             self.ins().iadd_imm_u(base, i64::from(access.offset))
         });
-        let count = self.bits(arguments[4]);
-        let count = self.ins().uextend(I64, count);
-        let bytes = self.ins().ishl_imm_u(count, i64::from(storage.size().ilog2()));
+        let bytes = self.size_of_elements(arguments[4], storage.size());
         self.call_routine(Routine::Move, &[to, from, bytes]);
     }
 

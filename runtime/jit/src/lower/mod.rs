@@ -261,7 +261,13 @@ impl<'a, 'o> Lowering<'a, 'o> {
                 self.number(value)
             }
             Op::Select(..) => self.select(value),
-            Op::Length | Op::ClassOf | Op::OwnThread | Op::Load(_) | Op::Atomic(..) | Op::Lookup(_) => self.read(value),
+            Op::Length
+            | Op::ClassOf
+            | Op::OwnThread
+            | Op::IsUsable(_)
+            | Op::Load(_)
+            | Op::Atomic(..)
+            | Op::Lookup(_) => self.read(value),
             &Op::Store(access) => return self.write(access, arguments),
             &Op::Copy(storage) => return self.copy(storage, arguments),
             &Op::Fence(is_full) => return self.fence(is_full),

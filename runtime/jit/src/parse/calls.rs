@@ -40,12 +40,12 @@ impl Parser<'_, '_> {
     pub(super) fn call(&mut self, frame: &mut Frame, shape: CallShape) -> Parsed {
         let step = frame.step();
         let mut arguments = step.argument_slots(shape).map(|slot| frame.get(slot)).collect::<Parsed<Vec<_>>>()?;
-        let Some(binding) = frame.flow.listing.binding(frame.index()) else {
+        let Some(binding) = self.binding(frame) else {
             self.assembler.exit();
             return Ok(());
         };
         if shape.has_receiver {
-            self.assembler.require_non_null(arguments[0]);
+            self.check_non_null(frame, arguments[0]);
         }
         let mut returns = Returns::new();
         match binding {
@@ -84,6 +84,13 @@ impl Parser<'_, '_> {
     /// Sets the current block aside as one of a call's `returns`.
     pub(super) fn come_back(&mut self, result: Option<Value>, returns: &mut Returns) {
         returns.extend(self.assembler.suspend().map(|path| (path, result)));
+    }
+
+    /// Returns `result` from a call if `test` holds, as it is `likely` to, and otherwise goes on.
+    pub(super) fn come_back_if(&mut self, test: Test, likely: f32, result: Value, returns: &mut Returns) {
+        let [quick, slow] = self.assembler.branch(test, likely);
+        returns.extend(quick.map(|path| (path, Some(result))));
+        self.assembler.resume(slow);
     }
 
     /// Calls what the receiver, which is not null, selects. The step's profile is of that receiver if `profiled`.

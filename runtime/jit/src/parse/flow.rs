@@ -14,6 +14,8 @@ pub struct Node {
     pub step: usize,
     /// For a branch, the one that is taken and then the other.
     pub successors: SmallVec<[usize; 2]>,
+    /// The handlers that cover it, if an exception has come out of it.
+    pub handlers: SmallVec<[usize; 2]>,
     /// If it is a loop's header, that loop.
     pub heads: Option<Cycle>,
 }
@@ -31,6 +33,9 @@ pub struct Flow {
     pub nodes: Vec<Node>,
     live: Vec<FixedBitSet>,
 }
+
+/// By step, the first step of each of its handlers.
+type Handlers = HashMap<usize, SmallVec<[usize; 2]>>;
 
 fn successors(steps: &[Step], index: usize) -> SmallVec<[usize; 2]> {
     let step = &steps[index];
@@ -94,7 +99,7 @@ fn operands(listing: &Listing, step: &Step) -> (SmallVec<[u16; 4]>, SmallVec<[u1
 impl Flow {
     /// The flow from the step `entry`, unless it has a loop with two ways in.
     pub fn new(listing: Listing, entry: usize) -> Option<Self> {
-        let mut this = Self { nodes: order(listing.steps(), entry), live: Vec::new(), listing };
+        let mut this = Self { nodes: Vec::new(), live: Vec::new(), listing };
         let operands: Vec<_> = this.listing.steps().iter().map(|step| operands(&this.listing, step)).collect();
         // A call's arguments lie past the frame's end.
         let slots =
@@ -115,14 +120,35 @@ impl Flow {
                 }
             }
         }
-        this.find_cycles(&empty, |step| &operands[step].1)?;
+        let has_thrown = |(index, step): &(usize, &Step)| {
+            !matches!(step.action, Action::Branch(..) | Action::Goto(_)) && this.listing.profile(*index).has_thrown()
+        };
+        let throwing = this.listing.steps().iter().enumerate().filter(has_thrown);
+        let handlers: Handlers = throwing.map(|(index, _)| (index, this.listing.handlers(index).collect())).collect();
+        // A handler can be the second way into a loop, and is then left to the interpreter.
+        [handlers, Handlers::default()].iter().find_map(|handlers| {
+            this.nodes = order(this.listing.steps(), handlers, entry);
+            this.find_cycles(&empty, |step| &operands[step].1)
+        })?;
         Some(this)
+    }
+
+    /// Whether the handler at `node` does no more with its exception than to put it in a local that nothing reads.
+    pub fn ignores_exception(&self, node: usize) -> bool {
+        let (index, slot) = (self.nodes[node].step, self.listing.stack_base());
+        let is_dead = |slot: u16| !self.live[index + 1].contains(slot.into());
+        let Step { action, a, b, d, .. } = self.listing.steps()[index];
+        !self.live[index].contains(slot.into())
+            || (matches!(action, Action::Copy(_)) || matches!(action, Action::CopyTwo) && d != a && d != b)
+                && b == slot
+                && is_dead(a)
+                && is_dead(b)
     }
 
     fn find_cycles<'a>(&mut self, empty: &FixedBitSet, written: impl Fn(usize) -> &'a [u16]) -> Option<()> {
         let mut predecessors = vec![SmallVec::<[usize; 2]>::new(); self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate() {
-            node.successors.iter().for_each(|&next| predecessors[next].push(index));
+            node.successors.iter().chain(&node.handlers).for_each(|&next| predecessors[next].push(index));
         }
         for header in 0..self.nodes.len() {
             let mut stack: Vec<_> = predecessors[header].iter().copied().filter(|&latch| latch >= header).collect();
@@ -137,6 +163,9 @@ impl Flow {
                 (node >= header).then_some(())?;
                 if !seen.put(node) {
                     cycle.written.extend(written(self.nodes[node].step).iter().map(|&slot| usize::from(slot)));
+                    cycle
+                        .written
+                        .extend(self.nodes[node].handlers.first().map(|_| usize::from(self.listing.stack_base())));
                     stack.extend(predecessors[node].iter().filter(|_| node != header));
                 }
             }
@@ -181,9 +210,12 @@ impl Flow {
 }
 
 /// The nodes that `entry` leads to, in reverse post-order. Each is a step and the outermost header reached so far.
-fn order(steps: &[Step], entry: usize) -> Vec<Node> {
+fn order(steps: &[Step], handlers: &Handlers, entry: usize) -> Vec<Node> {
     let next = |(step, outermost): (usize, usize)| {
         successors(steps, step).into_iter().map(move |next| (next, outermost.min(next)))
+    };
+    let catching = |(step, outermost): (usize, usize)| {
+        handlers.get(&step).into_iter().flatten().map(move |&next| (next, outermost.min(next)))
     };
     let (mut finished, mut ranks) = (Vec::new(), HashMap::default());
     let mut stack = vec![((entry, entry), false)];
@@ -196,13 +228,15 @@ fn order(steps: &[Step], entry: usize) -> Vec<Node> {
             stack.push((node, true));
             // What is visited last comes first, and that is to be the earliest step.
             let first = stack.len();
-            stack.extend(next(node).map(|next| (next, false)));
+            stack.extend(next(node).chain(catching(node)).map(|next| (next, false)));
             stack[first..].sort_unstable();
         }
     }
+    let position = |node| finished.len() - 1 - ranks[&node];
     let node = |&key: &(usize, usize)| Node {
         step: key.0,
-        successors: next(key).map(|next| finished.len() - 1 - ranks[&next]).collect(),
+        successors: next(key).map(position).collect(),
+        handlers: catching(key).map(position).collect(),
         heads: None,
     };
     finished.iter().rev().map(node).collect()

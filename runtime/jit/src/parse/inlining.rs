@@ -76,7 +76,7 @@ impl Parser<'_, '_> {
         }
 
         let state = self.state_during(frame)?;
-        let callers = Callers { scope: state.frames.scope, values: state.values, slots };
+        let callers = Callers { scope: state.frames.scope, values: state.values, slots, sites: frame.sites() };
         let mut callee = Frame::new(flow, Some(callers), self.assembler.frequency());
         argument_slots(method).zip(arguments).for_each(|((slot, _), &argument)| callee.set(slot, argument));
         let receiver = (!method.is_static()).then(|| Known::verified(Some(method.class())));

@@ -2,8 +2,8 @@
 
 use tenure_classfile::{BinaryOp, Kind};
 use tenure_vm::compiled::Storage;
-use tenure_vm::compiled::layout::{MIRROR, array_base};
-use tenure_vm::{Class, ClassState, Method};
+use tenure_vm::compiled::layout::array_base;
+use tenure_vm::{Class, Method};
 
 use super::handles::boot_field;
 use super::{Frame, Parsed, Parser, Returns, argument_slots};
@@ -12,13 +12,14 @@ use crate::ir::{Access, Effect, Known, Math, Op, Order, Place, Predicate, Test, 
 /// What the VM's intrinsic for a method of this class and name may change.
 fn effect_of(class: &[u8], name: &[u8]) -> Effect {
     match (class, name) {
-        (b"jdk/internal/misc/Unsafe" | b"java/lang/Thread", _) => Effect::Everything,
-        (
-            _,
-            b"equals" | b"hashCode" | b"identityHashCode" | b"compareTo" | b"indexOf" | b"lastIndexOf"
-            | b"hasNegatives" | b"countPositives" | b"clone",
-        )
+        (b"jdk/internal/misc/Unsafe" | b"java/lang/Thread" | b"com/sun/crypto/provider/CounterMode", _) => {
+            Effect::Everything
+        }
+        (_, b"equals" | b"hashCode" | b"identityHashCode" | b"compareTo" | b"lastIndexOf" | b"hasNegatives")
+        | (_, b"countPositives" | b"clone" | b"vectorizedMismatch" | b"getClassAccessFlags")
+        | (_, b"nanoTime" | b"currentTimeMillis")
         | (b"java/lang/Class" | b"java/lang/Math" | b"java/lang/reflect/Array", _) => Effect::None,
+        _ if name.starts_with(b"indexOf") || class.starts_with(b"java/util/zip/") => Effect::None,
         _ => Effect::AllElements,
     }
 }
@@ -65,6 +66,8 @@ impl Parser<'_, '_> {
         }
         if method.class().is_boot_class("java/lang/String") {
             self.string_shortcut(method, arguments, returns);
+        } else if method.class().is_boot_class("java/lang/Class") {
+            self.class_shortcut(method, arguments, returns);
         }
         if method.intrinsic_address().is_none() {
             return Ok(!self.assembler.is_reachable());
@@ -118,9 +121,13 @@ impl Parser<'_, '_> {
                 let function = math_function(name, assembler.graph.kind(first))?;
                 assembler.pure(Op::Math(function), method.signature().result()?.kind(), arguments)
             }
-            (b"Class", _, &[mirror, ..]) => {
-                let class = assembler.class_behind(mirror)?;
-                self.ask_class(class, name, arguments.get(1).copied())?
+            (b"Class", _, &[mirror, ..]) => match assembler.class_behind(mirror) {
+                Some(class) => self.ask_class(class, name, arguments.get(1).copied())?,
+                None => self.ask_kind(method, mirror)?,
+            },
+            (b"jdk/internal/reflect/Reflection", b"getClassAccessFlags", &[mirror]) => {
+                let flags = assembler.class_behind(mirror)?.access();
+                assembler.int(flags.bits().into())
             }
             (b"System", b"arraycopy", &[source, from, target, to, count]) => {
                 return self.copy_primitives([(source, from), (target, to)], count).map(|()| None);
@@ -181,7 +188,7 @@ impl Parser<'_, '_> {
         Some(Some(result))
     }
 
-    fn primitive_array_class(&self, array: Value) -> Option<&'static Class> {
+    pub(super) fn primitive_array_class(&self, array: Value) -> Option<&'static Class> {
         self.assembler.known(array).class.filter(|class| class.component().and_then(Class::primitive).is_some())
     }
 
@@ -222,45 +229,6 @@ impl Parser<'_, '_> {
         Some(())
     }
 
-    fn mirror_of(&mut self, object: Value) -> Value {
-        if let Some(class) = self.assembler.exact_class(object) {
-            return self.assembler.mirror(class);
-        }
-        let class = self.class_of(object);
-        let root = self.peek(Storage::Long, class, MIRROR);
-        let load = Op::Load(Access::metadata(Storage::Reference, 0));
-        self.assembler.emit(load, Some(Kind::Reference), &[root], Known::NON_NULL)
-    }
-
-    /// What a method of `java.lang.Class` gives for the mirror of `class`.
-    fn ask_class(&mut self, class: &'static Class, name: &[u8], argument: Option<Value>) -> Option<Value> {
-        let assembler = &mut self.assembler;
-        let answer = match (name, argument) {
-            (b"isArray", _) => class.component().is_some(),
-            (b"isInterface", _) => class.is_interface(),
-            (b"isHidden", _) => class.is_hidden(),
-            (b"isPrimitive", _) => class.primitive().is_some(),
-            (b"isAssignableFrom", Some(other)) => assembler.class_behind(other)?.is_subtype_of(class),
-            (b"getComponentType", _) => return Some(assembler.mirror(class.component()?)),
-            _ if class.primitive().is_some() => return None,
-            (b"isInstance", Some(object)) => return Some(assembler.truth(Test::instance(object, class, false))),
-            (b"cast", Some(object)) => {
-                assembler.guard(Test::instance(object, class, true));
-                return Some(object);
-            }
-            _ => return None,
-        };
-        Some(assembler.int(answer.into()))
-    }
-
-    /// `Unsafe.allocateInstance` of a constant class.
-    pub(super) fn allocate_instance(&mut self, mirror: Value) -> Option<Value> {
-        let class = self.assembler.class_behind(mirror)?;
-        let is_ready =
-            class.state() == ClassState::Initialized && class.shape().is_some() && class.component().is_none();
-        (is_ready && !class.is_boot_class("java/lang/Class")).then(|| self.new_instance(class))
-    }
-
     fn string_parts(&mut self, string: Value) -> Option<(Value, Value)> {
         let (value, coder) = (boot_field("java/lang/String", "value")?, boot_field("java/lang/String", "coder")?);
         Some((self.get_field(string, value), self.get_field(string, coder)))
@@ -273,8 +241,7 @@ impl Parser<'_, '_> {
         self.require_index(index, units);
         let index = self.assembler.pure(Op::Convert, Kind::Long, &[index]);
         let offset = self.assembler.binary_with(BinaryOp::Shl, index, 1);
-        let access =
-            Access { place: Place::Anywhere, storage: Storage::Char, offset: array_base(1), order: Order::Plain };
+        let access = Access { place: Place::Bytes, storage: Storage::Char, offset: array_base(1), order: Order::Plain };
         let Some(unit) = written else {
             return Some(self.assembler.pure(Op::Load(access), Kind::Int, &[bytes, offset]));
         };
@@ -307,9 +274,7 @@ impl Parser<'_, '_> {
             }
             _ => return None,
         };
-        let [quick, slow] = self.assembler.branch(test, likely);
-        returns.extend(quick.map(|path| (path, Some(result))));
-        self.assembler.resume(slow);
+        self.come_back_if(test, likely, result, returns);
         None
     }
 }

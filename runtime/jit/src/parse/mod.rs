@@ -6,10 +6,12 @@
 mod base_case;
 mod branches;
 mod calls;
+mod exceptions;
 mod flow;
 mod handles;
 mod inlining;
 mod intrinsics;
+mod mirrors;
 mod objects;
 mod steps;
 mod unsafe_access;
@@ -23,12 +25,13 @@ use foldhash::HashMap;
 use tenure_classfile::{BinaryOp, Instruction, Kind};
 use tenure_vm::Method;
 use tenure_vm::compiled::layout::MAX_ARGUMENTS;
-use tenure_vm::compiled::{Action, FrameState, Listing, MAX_STATE_SLOTS, Scope, Step};
+use tenure_vm::compiled::{Action, Binding, FrameState, Listing, MAX_STATE_SLOTS, Scope, Step};
 
+use self::exceptions::Thrown;
 use self::flow::Flow;
 use crate::Refusal;
 use crate::assembler::{Assembler, Context, Path};
-use crate::ir::{BlockId, Graph, Id, Known, Op, State, Value};
+use crate::ir::{BlockId, Graph, Id, Known, Op, Predicate, State, Test, Value};
 
 /// The most steps in a method that is compiled.
 const MAX_STEPS: usize = 12_000;
@@ -62,8 +65,13 @@ pub fn parse(context: &mut Context<'_>, method: &'static Method, loop_step: Opti
     }
     // The first step only counts calls.
     let flow = Rc::new(Flow::new(listing, loop_step.unwrap_or(1)).ok_or(Refusal::Irreducible)?);
-    let mut parser =
-        Parser { assembler: Assembler::new(context), flows: HashMap::default(), state_values: 0, alone: 0 };
+    let mut parser = Parser {
+        assembler: Assembler::new(context),
+        flows: HashMap::default(),
+        state_values: 0,
+        alone: 0,
+        thrown: Vec::new(),
+    };
     let mut frame = Frame::new(flow.clone(), None, 1.0);
     let mut define = |slot: u16, op, kind, known| {
         frame.slots[usize::from(slot)] = Some(parser.assembler.append(op, Some(kind), &[], known));
@@ -100,6 +108,7 @@ struct Parser<'a, 'o> {
     state_values: usize,
     /// How many steps are being parsed [alone](Self::is_better_alone).
     alone: usize,
+    thrown: Vec<Thrown>,
 }
 
 /// The frames beneath an inlined one.
@@ -109,6 +118,8 @@ struct Callers {
     values: Vec<Value>,
     /// How many slots they take on the VM stack.
     slots: u16,
+    /// The flow of each, outermost first, and the node of its call.
+    sites: Vec<(Rc<Flow>, usize)>,
 }
 
 /// One activation that is being parsed.
@@ -154,6 +165,16 @@ impl Frame {
     /// The methods that it is inlined into, innermost first.
     fn outer_methods(&self) -> impl Iterator<Item = &'static Method> {
         self.callers.iter().flat_map(|callers| callers.scope.chain()).map(|scope| scope.method)
+    }
+
+    /// The flow and the current node of its callers, and then of itself.
+    fn sites(&self) -> Vec<(Rc<Flow>, usize)> {
+        self.callers
+            .iter()
+            .flat_map(|callers| &callers.sites)
+            .cloned()
+            .chain([(self.flow.clone(), self.node)])
+            .collect()
     }
 
     fn index(&self) -> usize {
@@ -206,6 +227,16 @@ impl Parser<'_, '_> {
         self.state(frame, frame.index(), &frame.flow.live_during(frame.index()))
     }
 
+    /// What the current step is bound to. While the initialiser of its class runs, other threads leave here.
+    fn binding(&mut self, frame: &Frame) -> Option<Binding> {
+        let binding = frame.flow.listing.binding(frame.index())?;
+        if let Some(class) = frame.flow.listing.awaited_class(frame.index(), binding) {
+            let (is_usable, no) = (self.assembler.pure(Op::IsUsable(Id(class)), Kind::Int, &[]), self.assembler.int(0));
+            self.assembler.guard(!Test::new(Predicate::Equal, is_usable, no));
+        }
+        Some(binding)
+    }
+
     fn checkpoint(&mut self, frame: &Frame, index: usize) -> Parsed {
         let state = self.state(frame, index, frame.flow.live(index))?;
         self.assembler.emit_with(Op::Checkpoint, None, &[], Known::default(), state);
@@ -242,7 +273,9 @@ impl Parser<'_, '_> {
                 self.checkpoint(frame, frame.index())?;
                 frame.is_stale = false;
             }
+            let before = (!frame.flow.nodes[node].handlers.is_empty()).then(|| frame.slots.clone());
             self.step(frame, step)?;
+            before.map_or(Ok(()), |slots| self.catch(frame, &slots))?;
         }
         Ok(std::mem::take(&mut frame.returns))
     }

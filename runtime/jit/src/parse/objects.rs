@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tenure_classfile::{BinaryOp, Element, FieldType, Instruction, Kind};
 use tenure_vm::compiled::layout::{FINALIZABLE, MAX_ARGUMENTS};
 use tenure_vm::compiled::{Binding, Profile, Step, Storage};
-use tenure_vm::{Class, Field, Primitive, vm};
+use tenure_vm::{Class, Exception, Field, Primitive, vm};
 
 use super::{Frame, Parsed, Parser};
 use crate::Refusal;
@@ -84,9 +84,10 @@ impl Parser<'_, '_> {
         indexed: bool,
     ) -> Parsed<Option<Value>> {
         let (array, access) = (frame.get(step.b)?, Access::element(storage_of(element)));
+        self.check_non_null(frame, array);
         let base = if indexed { frame.get(step.c)? } else { self.assembler.int(0) };
         let (index, length) = (self.assembler.binary_with(BinaryOp::Add, base, step.low().into()), self.length(array));
-        self.require_index(index, length);
+        self.check(frame, Test::new(Predicate::Below, index, length), Exception::ArrayIndexOutOfBounds);
         if !write {
             let known =
                 self.assembler.known(array).class.and_then(Class::component).filter(|_| element == Element::Reference);
@@ -103,7 +104,7 @@ impl Parser<'_, '_> {
             if self.assembler.exact_class(array).is_none() {
                 self.speculate_for(fits, frame.profile(), array);
             }
-            self.assembler.guard(fits);
+            self.check(frame, fits, Exception::ArrayStore);
         } else if element == Element::Byte
             && let Some(booleans) = vm().primitive(Primitive::Boolean).array_class()
         {
@@ -121,8 +122,8 @@ impl Parser<'_, '_> {
         instruction: Instruction<'_>,
     ) -> Parsed<Option<Value>> {
         use Instruction::*;
-        let assembler = &mut self.assembler;
-        Ok(match (instruction, frame.flow.listing.binding(frame.index())) {
+        let (binding, assembler) = (self.binding(frame), &mut self.assembler);
+        Ok(match (instruction, binding) {
             // Testing null resolves nothing.
             (CheckCast(_) | InstanceOf(_), None) => {
                 let is_null = assembler.is_null(frame.get(step.b)?);
@@ -138,7 +139,7 @@ impl Parser<'_, '_> {
                     self.speculate_for(test, frame.profile(), object);
                 }
                 if is_cast {
-                    self.assembler.guard(test);
+                    self.check(frame, test, Exception::ClassCast);
                 }
                 (!is_cast).then(|| self.assembler.truth(test))
             }
@@ -149,7 +150,7 @@ impl Parser<'_, '_> {
             (_, Some(Binding::Class(class))) => Some(self.new_array(class, frame.get(step.b)?)),
             (_, Some(Binding::Field(field))) => {
                 let object = if field.is_static() { assembler.mirror(field.class()) } else { frame.get(step.b)? };
-                assembler.require_non_null(object);
+                self.check_non_null(frame, object);
                 if let GetField(_) | GetStatic(_) = instruction {
                     return Ok(Some(self.get_field(object, field)));
                 }

@@ -1,6 +1,7 @@
 //! What each step turns into.
 
 use tenure_classfile::{BinaryOp, FieldType, Kind};
+use tenure_vm::Exception;
 use tenure_vm::compiled::{Action, Step, Storage};
 
 use super::{Frame, Parsed, Parser};
@@ -10,7 +11,6 @@ impl Parser<'_, '_> {
     /// Parses the current step, and passes its paths on.
     pub(super) fn step(&mut self, frame: &mut Frame, step: Step) -> Parsed {
         let Step { action, a, b, c, d, wide } = step;
-        let assembler = &mut self.assembler;
         let result = match action {
             Action::CountCall | Action::Show | Action::CheckFrame | Action::Point(..) | Action::Goto(_) => None,
             Action::Copy(_) => Some(frame.get(b)?),
@@ -19,37 +19,37 @@ impl Parser<'_, '_> {
                 frame.set(c, frame.get(d)?);
                 None
             }
-            Action::Constant(kind) => Some(assembler.constant(kind, wide as i64)),
-            Action::OwnMirror => Some(assembler.mirror(frame.method().class())),
+            Action::Constant(kind) => Some(self.assembler.constant(kind, wide as i64)),
+            Action::OwnMirror => Some(self.assembler.mirror(frame.method().class())),
             Action::Binary(kind, op, is_constant) => {
                 let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr | BinaryOp::Ushr);
                 let right_kind = if is_shift { Kind::Int } else { kind };
-                let right = if is_constant { assembler.constant(right_kind, wide as i64) } else { frame.get(c)? };
+                let right =
+                    if is_constant { self.assembler.constant(right_kind, wide as i64) } else { frame.get(c)? };
                 if matches!((op, kind), (BinaryOp::Div | BinaryOp::Rem, Kind::Int | Kind::Long)) {
-                    let zero = assembler.constant(kind, 0);
-                    assembler.guard(!Test::new(Predicate::Equal, right, zero));
+                    let zero = self.assembler.constant(kind, 0);
+                    self.check(frame, !Test::new(Predicate::Equal, right, zero), Exception::Arithmetic);
                 }
-                Some(assembler.binary(op, frame.get(b)?, right))
+                Some(self.assembler.binary(op, frame.get(b)?, right))
             }
-            Action::Negate(kind) => Some(assembler.pure(Op::Negate, kind, &[frame.get(b)?])),
-            Action::Convert(_, to) => Some(assembler.pure(Op::Convert, to, &[frame.get(b)?])),
-            Action::Narrow(to) => Some(assembler.pure(Op::Narrow(to), Kind::Int, &[frame.get(b)?])),
+            Action::Negate(kind) => Some(self.assembler.pure(Op::Negate, kind, &[frame.get(b)?])),
+            Action::Convert(_, to) => Some(self.assembler.pure(Op::Convert, to, &[frame.get(b)?])),
+            Action::Narrow(to) => Some(self.assembler.pure(Op::Narrow(to), Kind::Int, &[frame.get(b)?])),
             Action::Compare(_) => {
-                Some(assembler.pure(Op::Compare(wide as i8), Kind::Int, &[frame.get(b)?, frame.get(c)?]))
+                Some(self.assembler.pure(Op::Compare(wide as i8), Kind::Int, &[frame.get(b)?, frame.get(c)?]))
             }
-            Action::Length => Some(self.length(frame.get(b)?)),
+            Action::Length => {
+                self.check_non_null(frame, frame.get(b)?);
+                Some(self.length(frame.get(b)?))
+            }
             Action::Element { element, write, indexed } => self.element(frame, step, element, write, indexed)?,
             Action::Symbolic(instruction) => self.symbolic(frame, step, instruction)?,
             Action::NewMultiArray(_, dimensions) => self.new_multi_array(frame, b..b + u16::from(dimensions))?,
             Action::Constructed => self.constructed(frame.get(b)?),
-            Action::Throw | Action::Lock | Action::Unlock => {
-                let object = frame.get(b)?;
-                assembler.require_non_null(object);
-                let op = match action {
-                    Action::Lock => Op::Lock,
-                    Action::Unlock => Op::Unlock,
-                    _ => Op::Throw,
-                };
+            Action::Throw => return self.throw(frame, frame.get(b)?),
+            Action::Lock | Action::Unlock => {
+                let (object, op) = (frame.get(b)?, if matches!(action, Action::Lock) { Op::Lock } else { Op::Unlock });
+                self.check_non_null(frame, object);
                 let state = self.state_during(frame)?;
                 self.assembler.emit_with(op, None, &[object], Known::default(), state);
                 None

@@ -72,7 +72,10 @@ impl Parser<'_, '_> {
             }
             None => {
                 debug_assert_eq!(self.assembler.graph.kind(offset), Kind::Long);
-                (Access { place: Place::Anywhere, storage, offset: 0, order }, vec![object, offset], Known::default())
+                let is_bytes =
+                    self.assembler.graph.constant(object).is_some() || self.primitive_array_class(object).is_some();
+                let place = if is_bytes && order == Order::Plain { Place::Bytes } else { Place::Anywhere };
+                (Access { place, storage, offset: 0, order }, vec![object, offset], Known::default())
             }
         }
     }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use tenure_classfile::BinaryOp;
 use tenure_vm::compiled::ExitReason;
 
-use crate::ir::{BlockId, End, Graph, Loop, Op, Order, Value};
+use crate::ir::{BlockId, End, Graph, Loop, Op, Order, Place, Value};
 use crate::plan::Hoisting;
 
 /// What runs less often than this for each round stays where it is.
@@ -60,7 +60,7 @@ pub fn hoist_invariants(graph: &mut Graph, each: &Loop, hoisting: Hoisting) -> b
                     Op::Guard(..) => speculates && instruction.arguments.iter().all(is_free),
                     Op::Load(access) => {
                         access.order == Order::Plain
-                            && access.place != crate::ir::Place::Anywhere
+                            && !matches!(access.place, Place::Anywhere | Place::Bytes)
                             && !each.kills.touches(access)
                             && instruction.arguments.iter().all(is_free)
                     }

@@ -1,6 +1,7 @@
 //! The passes over a parsed graph. Some change it in place, and others [copy](copier) it through the assembler, which
 //! simplifies it again with all that is known by then.
 
+mod carry;
 mod copier;
 mod escape;
 mod hoist;

@@ -1,4 +1,4 @@
-//! Which innermost loops are peeled or unrolled.
+//! Which innermost loops are peeled or unrolled, and which fields they [carry].
 //!
 //! A short loop with a constant count is peeled away altogether. A small, busy one is unrolled, which shares one poll and
 //! one backward branch among several rounds. Where guards may not be hoisted, one round is peeled, after which the
@@ -8,8 +8,9 @@ use std::iter;
 
 use foldhash::HashMap;
 
-use super::copier::{Repeat, Rules};
-use crate::ir::{BlockId, Graph, Loop, Loops, Op};
+use super::carry::{self, Carried};
+use super::copier::{Copier, Repeat, Rules};
+use crate::ir::{BlockId, Graph, Loop, Loops, Op, Value};
 use crate::plan::{Hoisting, Optimization, Plan};
 
 /// The most instructions that a loop may grow to, and that a graph may gain in all.
@@ -17,7 +18,11 @@ const LOOP_BUDGET: i64 = 100;
 const GRAPH_BUDGET: i64 = 600;
 const MOST_UNROLLED: i64 = 4;
 
-pub struct Repeats(HashMap<BlockId, Repeat>);
+/// By header, how each loop is copied.
+pub struct Repeats {
+    repeats: HashMap<BlockId, Repeat>,
+    carried: HashMap<BlockId, Vec<Carried>>,
+}
 
 fn choose(graph: &Graph, each: &Loop, plan: Plan) -> Option<(Repeat, i64)> {
     let weight = |op: &Op| match op {
@@ -55,12 +60,20 @@ impl Repeats {
             budget -= growth;
             (budget >= 0).then_some((each.header, repeat))
         };
-        Self(candidates.into_iter().filter_map(affordable).collect())
+        let carried = loops
+            .0
+            .iter()
+            .filter(|_| plan.has(Optimization::Hoist))
+            .map(|it| (it.header, carry::candidates(graph, it)));
+        Self {
+            repeats: candidates.into_iter().filter_map(affordable).collect(),
+            carried: carried.filter(|(_, fields)| !fields.is_empty()).collect(),
+        }
     }
 
     /// The copies of a loop's way out will merge, so each such block gets a checkpoint of its own (G1).
     pub fn prepare(&self, graph: &mut Graph, loops: &Loops) {
-        for each in loops.0.iter().filter(|each| self.0.contains_key(&each.header)) {
+        for each in loops.0.iter().filter(|each| self.repeats.contains_key(&each.header)) {
             let successors = each.blocks.iter().flat_map(|&block| graph[block].end.successors());
             for exit in successors.copied().filter(|&block| !each.contains(block)).collect::<Vec<_>>() {
                 let mut earlier = iter::successors(Some(exit), |&block| graph[block].predecessors.first().copied())
@@ -75,15 +88,30 @@ impl Repeats {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.repeats.is_empty() && self.carried.is_empty()
     }
 }
 
 impl Rules for Repeats {
     type Knowledge = ();
-    type Round = ();
+    type Round = Vec<Carried>;
+
+    fn before_loop(copier: &mut Copier<'_, '_, Self>, each: &Loop, values: &mut Vec<Value>) -> Vec<Carried> {
+        let candidates = copier.rules.carried.remove(&each.header).unwrap_or_default();
+        let fields = carry::readable(copier, candidates);
+        carry::read(copier, &fields, values);
+        fields
+    }
+
+    fn inside_loop(copier: &mut Copier<'_, '_, Self>, fields: &Vec<Carried>, phis: &[Value]) {
+        fields.iter().zip(phis).for_each(|(&(access, object), &phi)| copier.assembler.remember(access, &[object], phi));
+    }
+
+    fn after_round(copier: &mut Copier<'_, '_, Self>, fields: &Vec<Carried>, values: &mut Vec<Value>) {
+        carry::read(copier, fields, values);
+    }
 
     fn repeat(&self, header: BlockId) -> Repeat {
-        self.0.get(&header).copied().unwrap_or_default()
+        self.repeats.get(&header).copied().unwrap_or_default()
     }
 }

@@ -128,12 +128,6 @@ impl Jit {
     }
 }
 
-/// Whether a class's initialiser is among the thread's innermost frames.
-fn is_initializing(thread: &Thread) -> bool {
-    const SEARCHED_FRAMES: usize = 32;
-    thread.frames().take(SEARCHED_FRAMES).any(|frame| frame.method.name() == "<clinit>")
-}
-
 /// Dooms every compiled frame once in each `period`, for testing.
 fn force_deoptimization(thread: &mut Thread, period: Duration) {
     loop {
@@ -177,10 +171,6 @@ impl Compiler for Jit {
             // The code would fail in the same way each time, before it had done any work.
             *(if reason == ExitReason::Hoisted { &mut target.hoisting_failures } else { &mut target.failures }) += 1;
             target.heat = self.threshold(key, target);
-            registry.retire(key);
-        } else if target.failures > 0 && is_initializing(thread) {
-            // A use of a class whose initialiser is running exits each time, which is far dearer than interpreting.
-            (target.failures, target.heat) = (target.failures + 1, 0);
             registry.retire(key);
         } else {
             self.warm(thread, &mut registry, key, EXIT_HEAT);

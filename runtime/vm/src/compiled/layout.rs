@@ -7,7 +7,7 @@ use tenure_gc::jit;
 
 use super::Registers;
 pub use super::arch::REGISTER_ARGUMENTS;
-use crate::{Class, Method, Thread};
+use crate::{Class, ClassKind, Method, Thread};
 
 pub(super) const MUTATOR: usize = Thread::MUTATOR;
 pub(super) const STORE_LOG: usize = MUTATOR + jit::STORE_LOG;
@@ -48,6 +48,15 @@ pub const SELECTIONS: usize = offset_of!(Class, selections);
 pub const MIRROR: usize = offset_of!(Class, mirror);
 /// In a class: a byte that is set if its instances are finalized.
 pub const FINALIZABLE: usize = offset_of!(Class, finalizable);
+
+/// In a class: a byte that is the [`tag`] of its kind.
+pub const KIND: usize = offset_of!(Class, kind);
+
+/// What tells the variant of `kind`.
+pub fn tag(kind: ClassKind) -> u8 {
+    // SAFETY: an enum that is represented as `u8` begins with that.
+    unsafe { std::ptr::from_ref(&kind).cast::<u8>().read() }
+}
 
 /// The address of the table with the class of each shape.
 pub fn classes_by_shape() -> usize {

@@ -10,7 +10,7 @@
 //!
 //! Invariant K2: compiled code holds no reference of its own, only the addresses of roots.
 //!
-//! Compiled code has no exception handlers, and no code for what has not been seen to happen. For both it
+//! Compiled code cannot catch what comes out of a call, and has no code for what has not been seen to happen. For both it
 //! [deoptimises](deoptimize): the interpreter takes the frame over.
 
 mod arch;

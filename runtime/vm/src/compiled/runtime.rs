@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU32;
 
+use smallvec::SmallVec;
 use tenure_classfile::Kind;
 use tenure_gc::{Address, Bytes, Exhausted, ObjRef};
 
@@ -99,6 +100,8 @@ pub enum Routine {
     IsSubtype,
     /// Leaf: whether an array of one class can hold an instance of another.
     CanHold,
+    /// Leaf: whether a thread may use a class, because that is initialised or the thread is running its initialiser.
+    IsUsable,
     /// Leaf: `memmove`.
     Move,
     /// Leaf: the remainder of two `double`s.
@@ -107,7 +110,7 @@ pub enum Routine {
 
 impl Routine {
     /// Every one.
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 17] = [
         Self::Exit(ExitReason::Unexpected),
         Self::Exit(ExitReason::Hoisted),
         Self::Throw,
@@ -122,6 +125,7 @@ impl Routine {
         Self::Intrinsic,
         Self::IsSubtype,
         Self::CanHold,
+        Self::IsUsable,
         Self::Move,
         Self::Remainder,
     ];
@@ -143,6 +147,7 @@ impl Routine {
             Self::Intrinsic => run_intrinsic as _,
             Self::IsSubtype => is_subtype as _,
             Self::CanHold => can_hold as _,
+            Self::IsUsable => is_usable as _,
             Self::Move => libc::memmove as _,
             Self::Remainder => remainder as _,
         }) as usize
@@ -235,7 +240,10 @@ pub(super) extern "C" fn interpret(thread: &mut Thread, exit: ExitFrame, method:
         thread.check_native_stack()?;
         let (entry, frame) = interpreter::push_call(thread, method)?;
         thread.registers.store_arguments(frame, method);
-        interpreter::finish_call(thread, entry).map(|()| entry.get(0))
+        match method.plain_native() {
+            Some(function) => interpreter::finish_native_call(thread, entry, frame, function),
+            None => interpreter::finish_call(thread, entry).map(|()| entry.get(0)),
+        }
     })
 }
 
@@ -270,7 +278,7 @@ pub(super) extern "C" fn new_multi_array(
     serve(thread, exit, |thread| {
         let words = &thread.registers.arguments[..dimensions as usize];
         // SAFETY: compiled code has stored them.
-        let lengths: Vec<_> = words.iter().map(|word| unsafe { word.assume_init() } as i32).collect();
+        let lengths: SmallVec<[_; 4]> = words.iter().map(|word| unsafe { word.assume_init() } as i32).collect();
         thread.scope(|thread| thread.new_multi_array(class, &lengths).map(|array| array.raw().bits().into()))
     })
 }
@@ -354,6 +362,10 @@ extern "C" fn is_subtype(class: &Class, target: &Class) -> bool {
 
 extern "C" fn can_hold(array: &Class, element: &Class) -> bool {
     array.component().is_some_and(|component| element.is_subtype_of(component))
+}
+
+extern "C" fn is_usable(thread: &Thread, class: &Class) -> bool {
+    class.setup.is_usable_by(|| thread.number())
 }
 
 extern "C" fn remainder(dividend: f64, divisor: f64) -> f64 {

@@ -4,9 +4,10 @@ use tenure_classfile::{Constant, Instruction, InvokeKind, Kind, MemberKind, deco
 
 use super::translate::{Draft, draft};
 use super::{Action, Profile, Step, Translation};
+use crate::known::THROWABLE;
 use crate::linking::LinkedCall;
 use crate::method_area::{Resolution, Selector};
-use crate::{Class, Field, Method, is_signature_polymorphic};
+use crate::{Class, ClassState, Field, Method, is_signature_polymorphic};
 
 /// What the constant of a step has resolved to.
 #[derive(Clone, Copy)]
@@ -77,6 +78,21 @@ impl Listing {
         self.translation.catches_at(self.translation.stops[index]).map(|catch| catch.op as usize)
     }
 
+    /// The class that each of those handlers catches, where that has been resolved.
+    pub fn caught_classes(&self, index: usize) -> impl Iterator<Item = Option<&'static Class>> + use<> {
+        let pool = &self.method.class().pool;
+        self.translation.catches_at(self.translation.stops[index]).map(|catch| match catch.class_index {
+            0 => THROWABLE.peek(),
+            index => {
+                if let Resolution::Class(class) = pool.get(index)? {
+                    Some(class)
+                } else {
+                    None
+                }
+            }
+        })
+    }
+
     /// The slot with the object whose monitor the method itself holds at the step at `index`.
     pub fn lock_slot(&self, index: usize) -> Option<u16> {
         self.translation.lock.filter(|lock| index >= lock.from_op).map(|lock| lock.slot)
@@ -95,11 +111,12 @@ impl Listing {
         locals.chain(operands).chain(self.lock_slot(index).map(|slot| (slot, Kind::Reference))).collect()
     }
 
-    /// What the step at `index` is bound to, if it has run to the point at which that can no longer fail.
+    /// What the step at `index` is bound to, if it has run to the point at which that can no longer fail. But see
+    /// [`awaited_class`](Self::awaited_class).
     pub fn binding(&self, index: usize) -> Option<Binding> {
         use Instruction::*;
         let (op, class) = (&self.translation.ops[index], self.method.class());
-        if !op.profile.is_settled() {
+        if !op.profile.is_settled() && !op.profile.is_provisional() {
             return None;
         }
         let instruction = match self.steps()[index].action {
@@ -140,6 +157,18 @@ impl Listing {
             },
             _ => None,
         }
+    }
+
+    /// The class that must be [usable](crate::compiled::Routine::IsUsable) for the step at `index` to go by its `binding`, if
+    /// there is any doubt of that.
+    pub fn awaited_class(&self, index: usize, binding: Binding) -> Option<&'static Class> {
+        let class = match binding {
+            Binding::Class(class) => class,
+            Binding::Field(field) => field.class(),
+            Binding::Direct(method) => method.class(),
+            _ => return None,
+        };
+        (self.profile(index).is_provisional() && class.state() != ClassState::Initialized).then_some(class)
     }
 
     fn call(

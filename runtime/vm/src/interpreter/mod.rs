@@ -33,7 +33,7 @@ pub use self::profile::Profile;
 pub(crate) use self::stack::{FramePointer, Position, VmStack};
 pub use self::step::{Action, CallShape, Comparison, Direction, Step, Subject};
 pub(crate) use self::translation::Translation;
-use crate::{Java, Method, Thread, Throw, Value, vm};
+use crate::{Arguments, Java, Method, NativeFn, Thread, Throw, Value, vm};
 
 /// Whether ops keep profiles, which only a compiler reads.
 fn is_profiled() -> bool {
@@ -69,6 +69,22 @@ pub(crate) fn finish_call(thread: &mut Thread, entry: FramePointer) -> Java<()> 
     }
     thread.record().stack.pop_entry(entry);
     thread.pending().map_or(Ok(()), Err)
+}
+
+/// Does what [`finish_call`] would for a [plain](Method::plain_native) native method, and returns the result's bits.
+#[inline(always)]
+pub(crate) fn finish_native_call(
+    thread: &mut Thread,
+    entry: FramePointer,
+    frame: FramePointer,
+    function: NativeFn,
+) -> Java<u64> {
+    let result = thread.scope(|thread| {
+        thread.check_faults()?;
+        function(thread, Arguments::new(frame)).map(Value::to_bits)
+    });
+    thread.record().stack.pop_entry(entry);
+    result
 }
 
 /// Moves the saved position to the handler of the pending exception, or else to the innermost entry record.

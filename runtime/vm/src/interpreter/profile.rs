@@ -18,6 +18,8 @@ pub struct Profile {
 }
 
 const SHAPE: u32 = ShapeId::LIMIT * 2 - 1;
+const PROVISIONAL: u32 = 1 << 26;
+const THROWN: u32 = 1 << 27;
 const MANY: u32 = 1 << 28;
 const NULL: u32 = 1 << 29;
 const DECLINED: u32 = 1 << 30;
@@ -74,6 +76,18 @@ impl Profile {
         }
     }
 
+    /// On a branch, which hardly ever throws, this only makes a count too high.
+    pub(super) fn note_thrown(&self) {
+        if !self.has_thrown() {
+            self.second.fetch_or(THROWN, Relaxed);
+        }
+    }
+
+    pub(super) fn note_provisional(&self) {
+        // Release: as in `note_settled`.
+        self.second.fetch_or(PROVISIONAL, Release);
+    }
+
     pub(super) fn note_settled(&self) {
         // Release: pairs with `is_settled`, and publishes the resolution.
         self.second.fetch_or(SETTLED, Release);
@@ -105,6 +119,16 @@ impl Profile {
     #[inline(always)]
     pub fn has_declined(&self) -> bool {
         self.second.load(Relaxed) & DECLINED != 0
+    }
+
+    /// Whether an exception has come out of it, unless it is a branch.
+    pub fn has_thrown(&self) -> bool {
+        self.second.load(Relaxed) & THROWN != 0
+    }
+
+    /// Whether it would have settled, but that the initialiser of its class was still running.
+    pub(super) fn is_provisional(&self) -> bool {
+        self.second.load(Acquire) & PROVISIONAL != 0
     }
 
     /// Whether its constant is resolved, and every check on that has passed for good.

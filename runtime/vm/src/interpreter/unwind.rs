@@ -52,6 +52,7 @@ fn search_frame(thread: &mut Thread, Position { pc, frame }: Position, exception
     let method = frame.method();
     let translation = method.translation.get()?;
     let index = translation.index_of(pc)?;
+    pc.profile.note_thrown();
     for catch in translation.catches_at(translation.stops[index]) {
         let caught = match catch.class_index {
             0 => Ok(true),

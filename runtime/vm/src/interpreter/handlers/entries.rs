@@ -23,8 +23,10 @@ pub fn first_call_stub() -> &'static Op {
     &STUB
 }
 
+/// Where the calls of a native method with no intrinsic begin from then on.
+static NATIVE: Op = Op::bare(call_native);
+
 fn first_call(pc: Pc, frame: FramePointer, thread: &mut Thread) {
-    static NATIVE: Op = Op::bare(call_native);
     slow_path(pc, frame, thread, |thread, _| {
         let method = frame.method();
         if method.is_abstract() {
@@ -103,6 +105,13 @@ impl Method {
         first.profile.make_due(first.low::<u32>() + 1);
         self.entry.replace(first);
         self.compiled.store(compiled::interpreter_entry(), Release);
+    }
+
+    /// Its function, if it is a native method that has been bound, and has neither an intrinsic nor a monitor.
+    #[inline(always)]
+    pub(crate) fn plain_native(&self) -> Option<NativeFn> {
+        let is_plain = std::ptr::eq(&*Pc::entry_of(self), &NATIVE) && !self.access().contains(Access::SYNCHRONIZED);
+        self.native.get().filter(|_| is_plain)
     }
 
     /// How often the interpreter has been called on to run it, if there is a compiler.

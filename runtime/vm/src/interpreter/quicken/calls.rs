@@ -91,7 +91,7 @@ impl Site {
             );
         }
         if kind == InvokeKind::Static {
-            if initialize_for_good(thread, resolved.class(), self.user())? {
+            if initialize_for_good(thread, resolved.class(), self.here)? {
                 self.bind(resolved);
             }
             return Ok(Callee::Method(resolved));

@@ -1,7 +1,8 @@
 //! Resolving an op's constant when it first runs, and rewriting the op so that it need not do so again.
 //!
 //! An op that needs a class initialised is not rewritten while the initialiser is still running, since another thread
-//! would then run it without waiting. It does its work the slow way until then.
+//! would then run it without waiting. It does its work the slow way until then, and compiled code asks which
+//! thread it is on.
 
 mod calls;
 mod inline;
@@ -61,11 +62,16 @@ fn rewrite(here: Position, handler: Handler, wide: u64) -> Position {
     here
 }
 
-/// Initialises `class`, and tells whether an op of `user` can take that as done from now on.
-fn initialize_for_good(thread: &mut Thread, class: &'static Class, user: &Method) -> Java<bool> {
+/// Initialises `class`, and tells whether the op `here`, which has passed every other check, can take that as done from now on.
+fn initialize_for_good(thread: &mut Thread, class: &'static Class, here: Position) -> Java<bool> {
     thread.initialize(class)?;
+    let user = here.frame.method();
     // No thread gets into a static method without having passed this same check for the method's class.
-    Ok(class.state() == ClassState::Initialized || user.is_static() && user.class() == class)
+    let is_done = class.state() == ClassState::Initialized || user.is_static() && user.class() == class;
+    if !is_done {
+        here.pc.profile.note_provisional();
+    }
+    Ok(is_done)
 }
 
 fn load_constant(thread: &mut Thread, here: Position, index: u16) -> Java<Position> {
@@ -100,7 +106,7 @@ fn new(thread: &mut Thread, here: Position, index: u16) -> Java<Position> {
     let Some(operand) = objects::new_operand(class).filter(|_| class.component().is_none()) else {
         return Err(thread.throw(Exception::Instantiation, class));
     };
-    Ok(match initialize_for_good(thread, class, user)? {
+    Ok(match initialize_for_good(thread, class, here)? {
         true => rewrite(here, objects::new, operand),
         false => here.with_result(thread.allocate(class)?.into()),
     })
@@ -118,7 +124,7 @@ fn access_field(thread: &mut Thread, here: Position, index: u16, is_static: bool
     if write && field.access().contains(Access::FINAL) {
         check_final_update(thread, user, field)?;
     }
-    let settled = !is_static || initialize_for_good(thread, field.class(), user)?;
+    let settled = !is_static || initialize_for_good(thread, field.class(), here)?;
     Ok(match fields::access(field, write).filter(|_| settled) {
         Some((handler, wide)) => rewrite(here, handler, wide),
         None if write => {
