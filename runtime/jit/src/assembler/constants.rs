@@ -50,9 +50,7 @@ fn is_trusted(field: &Field) -> bool {
                     && !(class.is_boot_class("java/lang/System") && field.descriptor().starts_with("Ljava/io/"))
             }
             false => {
-                // An inner class's outer object and captured variables are set before any of its code runs.
-                field.access().contains(Flags::SYNTHETIC)
-                    || class.is_hidden()
+                class.is_hidden()
                     || class.superclass().is_some_and(|superclass| superclass.is_boot_class("java/lang/Record"))
                     || in_package("java/lang/invoke") && !is_call_site_target(field)
                     || in_package("java/lang")

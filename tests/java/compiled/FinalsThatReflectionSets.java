@@ -1,0 +1,33 @@
+// flags: -Xbatch
+import java.lang.reflect.Field;
+import java.util.function.IntSupplier;
+
+// The fields that javac makes for an inner class are final, and reflection can set them all the same.
+public class FinalsThatReflectionSets {
+    static final IntSupplier INNER = new FinalsThatReflectionSets(1).capturing(10);
+
+    final int number;
+
+    FinalsThatReflectionSets(int number) { this.number = number; }
+
+    IntSupplier capturing(int captured) {
+        return new IntSupplier() {
+            public int getAsInt() { return number + captured; }
+        };
+    }
+
+    static int read() { return INNER.getAsInt(); }
+
+    static void setAndRead(String name, Object value) throws Exception {
+        for (int i = 0; i < 50_000; i++) read();
+        Field field = INNER.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        field.set(INNER, value);
+        System.out.println(read());
+    }
+
+    public static void main(String[] args) throws Exception {
+        setAndRead("this$0", new FinalsThatReflectionSets(2));
+        setAndRead("val$captured", 20);
+    }
+}
