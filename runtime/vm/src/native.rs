@@ -72,6 +72,7 @@ impl Arguments {
     }
 
     /// The method that was called.
+    #[inline]
     pub fn method(&self) -> &'static Method {
         self.frame.method()
     }

@@ -26,7 +26,9 @@ public class QuestionsToClasses {
         long[][][] grid = new long[i % 4][i % 5][i % 300];
         Object[][][] open = new Object[2][i % 3][];
         if (grid.length > 1 && grid[0].length > 0 && grid[0][0].length > 0) grid[1][0][0] = i;
-        return Arrays.deepHashCode(grid) + Arrays.deepHashCode(open);
+        int[][] pair = new int[2][i % 4];
+        if (pair[0].length > 0) pair[1][0] = i;
+        return Arrays.deepHashCode(pair) + Arrays.deepHashCode(grid) + Arrays.deepHashCode(open);
     }
 
     public static void main(String[] args) {

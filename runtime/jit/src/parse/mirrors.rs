@@ -2,7 +2,7 @@
 
 use tenure_classfile::Kind;
 use tenure_vm::compiled::Storage;
-use tenure_vm::compiled::layout::{KIND, MIRROR, tag};
+use tenure_vm::compiled::layout::{KIND, MIRROR, MODIFIERS, tag};
 use tenure_vm::{Class, ClassKind, ClassState, Method, Primitive};
 
 use super::handles::boot_field;
@@ -50,6 +50,12 @@ impl Parser<'_, '_> {
         (is_ready && !class.is_boot_class("java/lang/Class")).then(|| self.new_instance(class))
     }
 
+    /// Reads the metadata at `offset` in the class that `mirror` stands for.
+    fn peek_behind(&mut self, mirror: Value, storage: Storage, offset: usize) -> Option<Value> {
+        let class = self.get_field(mirror, boot_field("java/lang/Class", "vmClass")?);
+        Some(self.peek(storage, class, offset))
+    }
+
     /// What `method` gives for any `mirror`, if it asks only for the kind of the class.
     pub(super) fn ask_kind(&mut self, method: &Method, mirror: Value) -> Option<Value> {
         let wanted = match method.name().as_bytes() {
@@ -58,15 +64,20 @@ impl Parser<'_, '_> {
             b"isPrimitive" => ClassKind::Primitive(Primitive::Void),
             _ => return None,
         };
-        let class = self.get_field(mirror, boot_field("java/lang/Class", "vmClass")?);
-        let (kind, wanted) = (self.peek(Storage::Byte, class, KIND), self.assembler.int(tag(wanted).into()));
+        let (kind, wanted) = (self.peek_behind(mirror, Storage::Byte, KIND)?, self.assembler.int(tag(wanted).into()));
         Some(self.assembler.truth(Test::new(Predicate::Equal, kind, wanted)))
     }
 
-    /// Returns at once from a type test if the two classes are the same, and otherwise goes on.
+    /// Returns at once with modifiers that have been worked out, or from a type test of a class against itself. Otherwise goes on.
     pub(super) fn class_shortcut(&mut self, method: &Method, arguments: &[Value], returns: &mut Returns) {
-        let &[mirror, argument] = arguments else { return };
         let [no, yes] = [0, 1].map(|answer| self.assembler.int(answer));
+        if method.name() == "getModifiers"
+            && let Some(word) = self.peek_behind(arguments[0], Storage::Int, MODIFIERS)
+        {
+            let modifiers = self.assembler.as_stored(Storage::Char, word);
+            return self.come_back_if(!Test::new(Predicate::Equal, word, no), 0.999, modifiers, returns);
+        }
+        let &[mirror, argument] = arguments else { return };
         let (if_null, if_same) = match method.name().as_bytes() {
             b"isAssignableFrom" => {
                 return self.come_back_if(Test::new(Predicate::Equal, mirror, argument), 0.5, yes, returns);

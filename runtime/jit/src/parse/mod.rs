@@ -265,6 +265,7 @@ impl Parser<'_, '_> {
             let allocates = matches!(
                 step.action,
                 Action::Call(_)
+                    | Action::NewMultiArray(..)
                     | Action::Symbolic(
                         Instruction::New(_) | Instruction::NewArray(_) | Instruction::NewReferenceArray(_)
                     )

@@ -13,6 +13,9 @@ use crate::Refusal;
 use crate::assembler::field_access;
 use crate::ir::{Access, Id, Known, Op, Parts, Predicate, Test, Value};
 
+/// The most inner arrays that compiled code makes itself.
+const MOST_ROWS: i64 = 8;
+
 fn storage_of(element: Element) -> Storage {
     match element {
         Element::Byte => Storage::Byte,
@@ -192,8 +195,27 @@ impl Parser<'_, '_> {
         if lengths.len() > MAX_ARGUMENTS {
             return Err(Refusal::TooLarge);
         }
+        if let [rows, columns] = lengths[..]
+            && let Some(grid) = self.new_grid(class, rows, columns)
+        {
+            return Ok(Some(grid));
+        }
         let (op, state) = (Op::NewMultiArray(Id(class)), self.state_during(frame)?);
         Ok(Some(self.assembler.emit_with(op, Some(Kind::Reference), &lengths, Known::exactly(class), state)))
+    }
+
+    /// Makes an array of arrays one by one, if the number of `rows` is a small constant.
+    fn new_grid(&mut self, class: &'static Class, rows: Value, columns: Value) -> Option<Value> {
+        let count = self.assembler.graph.constant(rows).filter(|count| (1..=MOST_ROWS).contains(count))?;
+        let component = class.component()?;
+        // Each allocation goes back to the checkpoint, so they all come before the first store.
+        let made: Vec<_> = (0..count).map(|_| self.new_array(component, columns)).collect();
+        let grid = self.new_array(class, rows);
+        for (index, row) in (0..).zip(made) {
+            let index = self.assembler.int(index);
+            self.assembler.perform(Op::Store(Access::element(Storage::Reference)), &[grid, index, row]);
+        }
+        Some(grid)
     }
 
     /// Leaves it to the interpreter to register an object for finalization.

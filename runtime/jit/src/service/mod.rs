@@ -7,6 +7,7 @@ mod registry;
 mod report;
 mod worker;
 
+use std::io::{self, Write};
 use std::sync::Once;
 use std::time::Duration;
 
@@ -100,7 +101,7 @@ impl Jit {
             });
         if let Err(cause) = started {
             self.registry.lock().memory = None;
-            eprintln!("tenure: the compiler cannot start, so all code is interpreted: {cause}");
+            let _ = writeln!(io::stderr(), "tenure: the compiler cannot start, so all code is interpreted: {cause}");
         } else if let Some(period) = self.options.forced_deoptimization {
             let _ = vm().spawn_hidden(COMPILER_STACK, move |thread| force_deoptimization(thread, period));
         }

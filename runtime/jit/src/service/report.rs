@@ -25,7 +25,9 @@ impl Report {
             // `perf` looks here and nowhere else. A file that another user has planted cannot be removed, and is refused.
             let path = format!("/tmp/perf-{}.map", std::process::id());
             let _ = fs::remove_file(&path);
-            File::create_new(&path).inspect_err(|cause| eprintln!("tenure: cannot create {path}: {cause}")).ok()
+            File::create_new(&path)
+                .inspect_err(|cause| _ = writeln!(io::stderr(), "tenure: cannot create {path}: {cause}"))
+                .ok()
         };
         Self { options, perf_map: options.writes_perf_map.then(open).flatten() }
     }

@@ -52,6 +52,9 @@ pub const FINALIZABLE: usize = offset_of!(Class, finalizable);
 /// In a class: a byte that is the [`tag`] of its kind.
 pub const KIND: usize = offset_of!(Class, kind);
 
+/// In a class: 32 bits, of which the lower half are its modifiers, unless all are zero.
+pub const MODIFIERS: usize = offset_of!(Class, modifiers);
+
 /// What tells the variant of `kind`.
 pub fn tag(kind: ClassKind) -> u8 {
     // SAFETY: an enum that is represented as `u8` begins with that.

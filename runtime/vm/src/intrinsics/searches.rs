@@ -1,5 +1,6 @@
 //! Finding a character or a string in a string. A Latin-1 string has a byte for each character, and any other has two.
 
+use memchr::arch::x86_64::sse2::memchr::One;
 use memchr::memmem;
 use smallvec::SmallVec;
 use tenure_gc::ObjRef;
@@ -17,7 +18,7 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
         "lastIndexOf" "([BII)I" => |_: &mut Thread, value: ObjRef, wanted: i32, from: i32| {
             let text = elements(value);
             let end = usize::try_from(from).map_or(0, |from| text.len().min(from + 1));
-            Some(index(wanted.try_into().ok().and_then(|wanted| memchr::memrchr(wanted, &text[..end])), 0))
+            Some(index(wanted.try_into().ok().and_then(|wanted| last_of(wanted, &text[..end])), 0))
         },
         "indexOf" "([BI[BII)I" => |_: &mut Thread, value: ObjRef, length: i32, wanted: ObjRef, count: i32, from: i32| {
             Some(index(find(between(value, from, length)?, part(wanted, 0, count)?), from))
@@ -53,15 +54,32 @@ fn units<'a>(value: ObjRef, from: i32, to: i32) -> Option<&'a [u8]> {
 fn find_byte(_: &mut Thread, value: ObjRef, wanted: i32, from: i32, to: i32) -> Option<i32> {
     let (from, to) = (from.max(0), to.min(value.array_length() as i32));
     let text = between(value, from, to.max(0)).map_or(&[][..], |text| text);
-    Some(index(wanted.try_into().ok().and_then(|wanted| memchr::memchr(wanted, text)), from))
+    Some(index(wanted.try_into().ok().and_then(|wanted| first_of(wanted, text)), from))
 }
 
+/// A search for `byte` that is compiled in place, if `text` is too short to repay a call of the widest one.
+#[inline(always)]
+fn short_search(byte: u8, text: &[u8]) -> Option<One> {
+    One::new(byte).filter(|_| text.len() < SHORT_TEXT)
+}
+
+#[inline(always)]
+fn first_of(byte: u8, text: &[u8]) -> Option<usize> {
+    short_search(byte, text).map_or_else(|| memchr::memchr(byte, text), |search| search.find(text))
+}
+
+#[inline(always)]
+fn last_of(byte: u8, text: &[u8]) -> Option<usize> {
+    short_search(byte, text).map_or_else(|| memchr::memrchr(byte, text), |search| search.rfind(text))
+}
+
+#[inline(always)]
 fn find(text: &[u8], wanted: &[u8]) -> Option<usize> {
-    match wanted {
-        &[only] => memchr::memchr(only, text),
-        &[first, ..] if text.len() < SHORT_TEXT => memchr::memchr_iter(first, text)
-            .find(|&at| text.get(at..at + wanted.len()).is_some_and(|here| memchr::arch::all::is_equal(here, wanted))),
-        _ => memmem::find(text, wanted),
+    let is_at =
+        |&at: &usize| text.get(at..at + wanted.len()).is_some_and(|here| memchr::arch::all::is_equal(here, wanted));
+    match wanted.first().and_then(|&first| short_search(first, text)) {
+        Some(search) => search.iter(text).find(is_at),
+        None => memmem::find(text, wanted),
     }
 }
 
