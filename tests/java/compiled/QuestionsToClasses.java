@@ -1,7 +1,7 @@
 // flags: -Xbatch
 import java.util.*;
 
-// What compiled code answers itself about classes that are not constants, and the nested arrays that are made in one go.
+// What compiled code answers itself about classes that are not constants, and the arrays that it makes itself.
 public class QuestionsToClasses {
     private static final class Secret {}
 
@@ -22,6 +22,13 @@ public class QuestionsToClasses {
         }
     }
 
+    static int named(int i) {
+        Thread.State[] states = Thread.State.values();
+        Thread.State state = states[i % states.length];
+        states[i % states.length] = null;
+        return (state.name().equals(OBJECTS[i % 7]) ? 1 : 0) + (state.name().equals(new String("WAITING")) ? 2 : 0) + state.ordinal();
+    }
+
     static int nest(int i) {
         long[][][] grid = new long[i % 4][i % 5][i % 300];
         Object[][][] open = new Object[2][i % 3][];
@@ -33,7 +40,7 @@ public class QuestionsToClasses {
 
     public static void main(String[] args) {
         long sum = 0;
-        for (int i = 0; i < 20_000; i++) sum = sum * 31 + ask(CLASSES[i % 8], OBJECTS[i % 7], CLASSES[i / 8 % 8]) + nest(i);
+        for (int i = 0; i < 20_000; i++) sum = sum * 31 + ask(CLASSES[i % 8], OBJECTS[i % 7], CLASSES[i / 8 % 8]) + nest(i) + named(i);
         System.out.println(sum);
     }
 }

@@ -11,6 +11,8 @@ use crate::ir::{BlockId, End, Loop, Op, Value};
 
 /// A way that is taken less often than this is moved out of line.
 const COLD_SHARE: f32 = 0.004;
+/// A way that only leads to a merge is laid out of line if its branch takes it less often than this.
+const DETOUR_SHARE: f32 = 0.05;
 /// A loop that calls in more than this share of its rounds keeps nothing in registers that it does not change.
 const CALLING_SHARE: f32 = 0.3;
 /// A table serves a switch that has at least this many cases, and one for every so many keys.
@@ -160,8 +162,13 @@ impl Lowering<'_, '_> {
                 // A loop's exit is seldom taken, but it is as likely as its entry.
                 let floor = graph[block].frequency.min(1.0) * COLD_SHARE;
                 let is_cold = |to: BlockId| self.is_cold || graph[to].frequency < floor;
-                let colds: Vec<_> = end.successors().iter().map(|&to| is_cold(to)).collect();
-                colds.into_iter().map(|is_cold| (self.new_block(is_cold), is_cold)).collect()
+                // The moves on a rare way out of an unrolled loop would otherwise lie between its rounds.
+                let is_detour = |to: BlockId| {
+                    let is_bare = graph[to].instructions.is_empty() && matches!(graph[to].end, End::Jump(..));
+                    is_bare && graph[to].frequency < graph[block].frequency * DETOUR_SHARE
+                };
+                let colds: Vec<_> = end.successors().iter().map(|&to| (is_cold(to), is_detour(to))).collect();
+                colds.into_iter().map(|(is_cold, is_detour)| (self.new_block(is_cold || is_detour), is_cold)).collect()
             }
         };
         match end {

@@ -1,13 +1,11 @@
 //! Methods of the JDK that become a few instructions, or else a call of the VM's own routine for them.
 
 use tenure_classfile::{BinaryOp, Kind};
-use tenure_vm::compiled::Storage;
-use tenure_vm::compiled::layout::array_base;
-use tenure_vm::{Class, Method};
+use tenure_vm::Method;
 
 use super::handles::boot_field;
 use super::{Frame, Parsed, Parser, Returns, argument_slots};
-use crate::ir::{Access, Effect, Known, Math, Op, Order, Place, Predicate, Test, Value};
+use crate::ir::{Effect, Known, Math, Op, Predicate, Test, Value};
 
 /// What the VM's intrinsic for a method of this class and name may change.
 fn effect_of(class: &[u8], name: &[u8]) -> Effect {
@@ -132,7 +130,9 @@ impl Parser<'_, '_> {
             (b"System", b"arraycopy", &[source, from, target, to, count]) => {
                 return self.copy_primitives([(source, from), (target, to)], count).map(|()| None);
             }
-            (b"Object", b"clone", &[array]) => self.copy_of(array, None, None)?,
+            (b"Object", b"clone", &[array]) => {
+                self.copy_of(array, None, None).or_else(|| self.copy_references(array))?
+            }
             (b"java/util/Arrays", b"copyOf", &[array, to]) => self.copy_of(array, None, Some(to))?,
             (b"java/util/Arrays", b"copyOfRange", &[array, from, to]) => self.copy_of(array, Some(from), Some(to))?,
             (b"jdk/internal/misc/Unsafe", b"allocateUninitializedArray", &[_, component, length]) => {
@@ -186,95 +186,5 @@ impl Parser<'_, '_> {
             _ => return None,
         };
         Some(Some(result))
-    }
-
-    pub(super) fn primitive_array_class(&self, array: Value) -> Option<&'static Class> {
-        self.assembler.known(array).class.filter(|class| class.component().and_then(Class::primitive).is_some())
-    }
-
-    /// A new array with the elements of `array`, if that is known to be of a primitive type, between two indices that
-    /// default to its ends. Every check comes first, so that what is copied need not be cleared.
-    fn copy_of(&mut self, array: Value, from: Option<Value>, to: Option<Value>) -> Option<Value> {
-        let (class, zero) = (self.primitive_array_class(array)?, self.assembler.int(0));
-        let storage = Storage::of_primitive(class.component()?.primitive());
-        let length = self.length(array);
-        let (from, to) = (from.unwrap_or(zero), to.unwrap_or(length));
-        for (lower, upper) in [(zero, from), (from, length), (from, to)] {
-            self.assembler.guard(!Test::new(Predicate::Less, upper, lower));
-        }
-        let end = if to == length { to } else { self.assembler.pure(Op::Math(Math::Min), Kind::Int, &[to, length]) };
-        let [size, count] = [to, end].map(|index| self.assembler.binary(BinaryOp::Sub, index, from));
-        let copy = self.new_array(class, size);
-        self.assembler.perform(Op::Copy(storage), &[array, from, copy, zero, count]);
-        Some(copy)
-    }
-
-    /// Copies `count` elements between two arrays, each with its first index, if one is known to be of a primitive type.
-    fn copy_primitives(&mut self, ranges: [(Value, Value); 2], count: Value) -> Option<()> {
-        let class = ranges.iter().find_map(|&(array, _)| self.primitive_array_class(array))?;
-        let zero = self.assembler.int(0);
-        self.assembler.guard(!Test::new(Predicate::Less, count, zero));
-        for (array, first) in ranges {
-            self.assembler.guard(Test::exactly(array, class));
-            self.assembler.guard(!Test::new(Predicate::Less, first, zero));
-            let length = self.length(array);
-            let room = self.assembler.binary(BinaryOp::Sub, length, first);
-            self.assembler.guard(!Test::new(Predicate::Less, room, count));
-        }
-        let [(source, from), (target, to)] = ranges;
-        self.assembler.perform(
-            Op::Copy(Storage::of_primitive(class.component()?.primitive())),
-            &[source, from, target, to, count],
-        );
-        Some(())
-    }
-
-    fn string_parts(&mut self, string: Value) -> Option<(Value, Value)> {
-        let (value, coder) = (boot_field("java/lang/String", "value")?, boot_field("java/lang/String", "coder")?);
-        Some((self.get_field(string, value), self.get_field(string, coder)))
-    }
-
-    /// Reads or writes the UTF-16 unit at `index` of a `byte[]`.
-    fn wide_char(&mut self, bytes: Value, index: Value, written: Option<Value>) -> Option<Value> {
-        let length = self.length(bytes);
-        let units = self.assembler.binary_with(BinaryOp::Shr, length, 1);
-        self.require_index(index, units);
-        let index = self.assembler.pure(Op::Convert, Kind::Long, &[index]);
-        let offset = self.assembler.binary_with(BinaryOp::Shl, index, 1);
-        let access = Access { place: Place::Bytes, storage: Storage::Char, offset: array_base(1), order: Order::Plain };
-        let Some(unit) = written else {
-            return Some(self.assembler.pure(Op::Load(access), Kind::Int, &[bytes, offset]));
-        };
-        self.assembler.perform(Op::Store(access), &[bytes, offset, unit]);
-        None
-    }
-
-    /// Returns at once in the common cases of a method of `String`, and goes on in the rest.
-    fn string_shortcut(&mut self, method: &Method, arguments: &[Value], returns: &mut Returns) -> Option<()> {
-        let zero = self.assembler.int(0);
-        let (test, likely, result) = match (method.name().as_bytes(), arguments) {
-            (b"hashCode", &[string]) => {
-                let hash = self.get_field(string, boot_field("java/lang/String", "hash")?);
-                (!Test::new(Predicate::Equal, hash, zero), 0.8, hash)
-            }
-            (b"equals", &[string, other]) => (Test::new(Predicate::Equal, string, other), 0.3, self.assembler.int(1)),
-            (b"charAt", &[string, index]) => {
-                let (bytes, coder) = self.string_parts(string)?;
-                let length = self.length(bytes);
-                let [latin1, utf16] = self.assembler.branch(Test::new(Predicate::Equal, coder, zero), 0.98);
-                self.assembler.resume(latin1);
-                self.require_index(index, length);
-                let byte = self.assembler.pure(Op::Load(Access::element(Storage::Byte)), Kind::Int, &[bytes, index]);
-                let unit = self.assembler.binary_with(BinaryOp::And, byte, 0xff);
-                self.come_back(Some(unit), returns);
-                self.assembler.resume(utf16);
-                let unit = self.wide_char(bytes, index, None);
-                self.come_back(unit, returns);
-                return None;
-            }
-            _ => return None,
-        };
-        self.come_back_if(test, likely, result, returns);
-        None
     }
 }

@@ -6,6 +6,7 @@
 mod base_case;
 mod branches;
 mod calls;
+mod copies;
 mod exceptions;
 mod flow;
 mod handles;
@@ -14,6 +15,7 @@ mod intrinsics;
 mod mirrors;
 mod objects;
 mod steps;
+mod strings;
 mod unsafe_access;
 
 use std::collections::BTreeMap;

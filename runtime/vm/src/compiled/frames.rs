@@ -57,7 +57,7 @@ pub(crate) struct CompiledFrame {
 
 impl CompiledFrame {
     /// The caller of `callee`, unless that is the interpreter.
-    #[inline]
+    #[inline(always)]
     pub(super) fn above(callee: ExitFrame, redirects: &Redirects) -> Option<Self> {
         let doomed = callee.words()[1] == arch::doomed_return();
         let address = if doomed { redirects.original(callee) } else { callee.words()[1] };

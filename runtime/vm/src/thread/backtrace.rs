@@ -3,13 +3,15 @@
 //! `Throwable.backtrace` is a `long[]` with one word for each frame. If some of the frames' classes could be unloaded,
 //! it is an `Object[]` instead, which holds that array and then their mirrors.
 
-use tenure_classfile::Utf8;
+use std::ops::ControlFlow;
 
 use crate::known::OBJECT;
-use crate::{Class, Frame, Handle, Java, KnownField, Method, Thread};
+use crate::{Class, Frame, Handle, Java, KnownField, Method, Primitive, Thread, vm};
 
 /// The most frames that a trace records.
 pub const MAX_TRACE_DEPTH: usize = 1024;
+/// Room for this many is made at once.
+const USUAL_DEPTH: usize = 48;
 
 const THROWABLE: &str = "java/lang/Throwable";
 static BACKTRACE: KnownField<Option<Handle>> = KnownField::new(THROWABLE, "backtrace");
@@ -37,13 +39,31 @@ pub struct Backtrace {
 impl Thread {
     /// The frames that belong in the trace of an exception of `class` that is made now.
     fn trace_for(&self, class: &'static Class, limit: usize) -> Backtrace {
-        let of_exception = |name: &'static Utf8| {
-            move |frame: &Frame| frame.method.name() == name && class.is_subclass_of(frame.method.class())
-        };
-        let frames = self.frames().skip_while(of_exception(Utf8::new(b"fillInStackTrace")));
-        let mut frames = frames.skip_while(of_exception(Utf8::new(b"<init>"))).peekable();
-        let hidden_top = frames.peek().is_some_and(|frame| frame.method.is_hidden());
-        Backtrace { frames: frames.filter(|frame| !frame.method.is_hidden()).take(limit).collect(), hidden_top }
+        let mut trace = Backtrace { frames: Vec::with_capacity(limit.min(USUAL_DEPTH)), hidden_top: false };
+        // The frames that make the exception come first, in this order.
+        let mut making: &[&str] = &["fillInStackTrace", "<init>"];
+        // The walk is several times quicker when it drives the loop itself.
+        let _ = self.frames().try_for_each(|frame| {
+            while let [name, rest @ ..] = making {
+                if frame.method.name() == *name && class.is_subclass_of(frame.method.class()) {
+                    return ControlFlow::Continue(());
+                }
+                (making, trace.hidden_top) = (rest, frame.method.is_hidden());
+            }
+            if trace.frames.len() == limit {
+                return ControlFlow::Break(());
+            }
+            if !frame.method.is_hidden() {
+                trace.frames.push(frame);
+            }
+            ControlFlow::Continue(())
+        });
+        trace
+    }
+
+    fn new_words(&mut self, count: usize) -> Java<Handle> {
+        let class = self.array_class(vm().primitive(Primitive::Long))?;
+        self.new_array(class, count as i32)
     }
 
     fn write_trace(&mut self, exception: Handle, words: Handle, trace: &Backtrace) {
@@ -59,7 +79,7 @@ impl Thread {
         let trace = self.trace_for(self.class_of(exception), MAX_TRACE_DEPTH);
         let mut unloadable: Vec<_> = unloadable_classes(&trace).collect();
         unloadable.dedup();
-        let words = self.new_primitive_array(&vec![0i64; trace.frames.len()])?;
+        let words = self.new_words(trace.frames.len())?;
         let mut backtrace = words;
         if !unloadable.is_empty() {
             let mirrors = unloadable.into_iter().map(|class| self.mirror(class));
@@ -74,7 +94,7 @@ impl Thread {
     /// Gives `exception` room for a trace of `frames` frames.
     pub(super) fn reserve_stack_trace(&mut self, exception: Handle, frames: usize) -> Java<()> {
         let mut parts = vec![None; frames + 1];
-        parts[0] = Some(self.new_primitive_array(&vec![0i64; frames])?);
+        parts[0] = Some(self.new_words(frames)?);
         let backtrace = self.new_array_of(&OBJECT, &parts)?;
         self.set(exception, &BACKTRACE, Some(backtrace));
         Ok(())

@@ -20,6 +20,7 @@ const LOOKAHEAD: usize = 1024;
 /// By whether it is for URLs.
 static ENGINES: LazyLock<[Simd; 2]> = LazyLock::new(|| [Simd::standard(NO_PAD), Simd::url_safe(NO_PAD)]);
 
+#[expect(clippy::too_many_arguments, reason = "they are the Java method's")]
 fn encode(
     _: &mut Thread,
     _: ObjRef,
@@ -36,6 +37,7 @@ fn encode(
 }
 
 /// Decodes some groups of four digits, and returns how many bytes that made. Nothing else of the target is written.
+#[expect(clippy::too_many_arguments, reason = "they are the Java method's")]
 fn decode(
     _: &mut Thread,
     _: ObjRef,

@@ -7,8 +7,7 @@ use std::ptr;
 
 use aes::cipher::consts::U16;
 use aes::cipher::{
-    BlockCipherDecrypt, BlockCipherEncrypt, BlockModeDecrypt, BlockModeEncrypt, BlockSizeUser, InnerIvInit, KeyInit,
-    StreamCipherCore,
+    BlockCipherDecrypt, BlockCipherEncrypt, BlockModeDecrypt, BlockModeEncrypt, InnerIvInit, KeyInit, StreamCipherCore,
 };
 use aes::{Aes128Dec, Aes128Enc, Aes192Dec, Aes192Enc, Aes256Dec, Aes256Enc, Block};
 use ghash::GHash;
@@ -141,11 +140,7 @@ fn count(_: &mut Thread, this: ObjRef, source: ObjRef, from: i32, length: i32, t
     static STREAM: ObjectField = ObjectField::new(COUNTER_MODE, "encryptedCounter");
     static USED: KnownField<i32> = KnownField::new(COUNTER_MODE, "used");
 
-    fn run(
-        cipher: impl BlockCipherEncrypt + BlockSizeUser<BlockSize = U16>,
-        counter: [u8; BLOCK],
-        parts: [&mut [Block]; 2],
-    ) {
+    fn run(cipher: impl BlockCipherEncrypt<BlockSize = U16>, counter: [u8; BLOCK], parts: [&mut [Block]; 2]) {
         let mut core = ctr::CtrCore::<_, ctr::flavors::Ctr128BE>::inner_iv_init(cipher, &counter.into());
         parts.into_iter().for_each(|blocks| core.apply_keystream_blocks(blocks));
     }
