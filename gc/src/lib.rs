@@ -7,7 +7,7 @@
 //! - [`ObjRef`] and [`Slot`] are raw. Obtaining one is `unsafe`, and using it is not.
 //!
 //! **The raw rule:** an `ObjRef` is used only by a running mutator of its own heap, and only until that mutator's
-//! next safepoint. Every method that can reach a safepoint takes `&mut Mutator`.
+//! next safepoint. Only an array is asked for its length. Every method that can reach a safepoint takes `&mut Mutator`.
 //!
 //! ```
 //! use tenure_gc::{Bytes, Heap, HeapConfig, Shape};

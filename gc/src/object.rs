@@ -80,7 +80,7 @@ impl ObjRef {
         header::shape(self.header().load(Relaxed))
     }
 
-    /// The length of an array. For any other object the result means nothing.
+    /// The length of an array. [The raw rule](crate) forbids it for any other object.
     #[inline(always)]
     pub fn array_length(self) -> u32 {
         // SAFETY: an array's length is at this offset and never changes.
