@@ -1,3 +1,4 @@
+import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -85,6 +86,32 @@ public class Shapes {
         return sum;
     }
 
+    // Buffers of about 1 MB replace each other at random in a pool of 200.
+    static long pool(int count) {
+        byte[][] pool = new byte[200][];
+        long sum = 0;
+        for (int n = 0; n < count; n++) {
+            byte[] buffer = new byte[(1 << 19) + random(1 << 20)];
+            Arrays.fill(buffer, 0, 4096, (byte) n);
+            pool[random(pool.length)] = buffer;
+            sum += buffer[5];
+        }
+        return sum;
+    }
+
+    // Soft references hold a cache that would take 2 GB, so the heap fills again and again.
+    static long soft(int thousands) {
+        Map<Integer, SoftReference<byte[]>> cache = new HashMap<>();
+        long sum = 0;
+        for (int n = 0; n < thousands * 1000; n++) {
+            int key = random(200_000);
+            byte[] page = cache.containsKey(key) ? cache.get(key).get() : null;
+            if (page == null) cache.put(key, new SoftReference<>(page = new byte[10_000]));
+            sum += page.length;
+        }
+        return sum;
+    }
+
     // Each round has three phases: only garbage, a structure that grows to 100 MB, and a sliding window.
     static long phases(int rounds) {
         long sum = 0;
@@ -113,6 +140,8 @@ public class Shapes {
             case "arrays" -> arrays(amount);
             case "words" -> words(amount);
             case "weak" -> weak(amount);
+            case "pool" -> pool(amount);
+            case "soft" -> soft(amount);
             case "phases" -> phases(amount);
             default -> throw new IllegalArgumentException(args[0]);
         };
