@@ -23,6 +23,8 @@ use crate::{Heap, ObjRef, ReferenceKind, Slot, filler};
 
 /// How much of a space a copier claims at a time.
 const BUFFER: Bytes = Bytes::kib(32);
+/// Copying this many bytes counts as a step of the trace, so that a few large objects are shared out too.
+const BYTES_PER_STEP: usize = 128;
 /// A survivor space that cannot take an object this small is full.
 const SMALL: Bytes = Bytes(256);
 
@@ -52,6 +54,7 @@ pub(super) struct Copier<'a> {
     threshold: u8,
     old_is_full: bool,
     stack: Vec<Task>,
+    steps_left: usize,
     survivor_buffer: Tlab,
     old_buffer: Tlab,
     copied: Copied,
@@ -133,6 +136,7 @@ impl<'a> Copier<'a> {
             threshold,
             old_is_full: false,
             stack: Vec::with_capacity(128),
+            steps_left: 0,
             survivor_buffer: Tlab::default(),
             old_buffer: Tlab::default(),
             copied: Copied::default(),
@@ -230,6 +234,8 @@ impl<'a> Copier<'a> {
         if island.is_none()
             && let Some(start) = self.find_room(size, header::age(seen))
         {
+            // This pays for the objects that will fill the new buffer, too.
+            self.steps_left = self.steps_left.saturating_sub(size.max(BUFFER).0 / BYTES_PER_STEP);
             return ControlFlow::Continue(start);
         }
         if let Err(winner) = forwarding::settle::<true>(object.header(), seen, forwarding::staying(seen)) {
@@ -380,7 +386,9 @@ impl Tracer for Copier<'_> {
     #[inline(always)]
     fn step<const PARALLEL: bool>(&mut self, steps: usize) {
         let (mut queue, mut last) = (Queue::new(), None);
-        for _ in 0..steps {
+        self.steps_left = steps;
+        while let Some(left) = self.steps_left.checked_sub(1) {
+            self.steps_left = left;
             let Some(slot) = self.take(&mut queue, last) else { return };
             let object = target(slot);
             last = Some(object);
