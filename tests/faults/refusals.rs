@@ -74,6 +74,14 @@ fn threads_cannot_be_made() {
 }
 
 #[test]
+fn the_notification_thread_starts_after_a_refusal() {
+    for request in ["listener", "threshold"] {
+        let run = inject("thread-on-cue", [1, i64::MAX as usize], &format!("Notified {request}"));
+        assert_has(&orderly(&run, request), &["cannot start \"Notification Thread\"", "notified\n"]);
+    }
+}
+
+#[test]
 fn the_disk_is_full() {
     sweep("disk", &format!("report -o run.html -Xlog:gc:file=gc.log {WORK}"), &["No space left on device"]);
 }

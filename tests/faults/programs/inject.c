@@ -53,7 +53,9 @@ int mprotect(void *start, size_t size, int protection) {
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *), void *argument) {
     __typeof__(pthread_create) *real = dlsym(RTLD_NEXT, "pthread_create");
-    return fails("thread", EAGAIN) ? EAGAIN : real(thread, attributes, body, argument);
+    // With the second kind the program picks the moment, by making a file.
+    int is_refused = fails("thread", EAGAIN) || (access("refuse", F_OK) == 0 && fails("thread-on-cue", EAGAIN));
+    return is_refused ? EAGAIN : real(thread, attributes, body, argument);
 }
 
 ssize_t write(int file, const void *bytes, size_t size) {

@@ -4,12 +4,12 @@
 //! collection through a bounded queue, so a listener that cannot keep up misses collections and costs no memory. While
 //! a usage threshold is set it also looks at the pools now and then, since they can grow without a collection.
 
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tenure_vm::{Handle, Java, KnownField, KnownMethod, NativeTable, Thread, natives, vm};
 
 use super::collectors::{self, Collection, EXTENDED_COLLECTOR, Manager};
@@ -43,33 +43,46 @@ static HAS_LISTENERS: [AtomicBool; Manager::COUNT] = [const { AtomicBool::new(fa
 type Event = Option<Box<Collection>>;
 
 fn set_usage_threshold(thread: &mut Thread, bean: Handle, _old: i64, new: i64) -> Java<()> {
-    USAGE_THRESHOLDS[Pool::of(thread, bean) as usize].store(new as usize, Relaxed);
-    wake(thread)
+    let threshold = &USAGE_THRESHOLDS[Pool::of(thread, bean) as usize];
+    change(thread, || threshold.store(new as usize, Relaxed))
 }
 
 fn set_collection_threshold(thread: &mut Thread, bean: Handle, _old: i64, new: i64) -> Java<()> {
-    COLLECTION_THRESHOLDS[Pool::of(thread, bean) as usize].store(new as usize, Relaxed);
-    wake(thread)
+    let threshold = &COLLECTION_THRESHOLDS[Pool::of(thread, bean) as usize];
+    change(thread, || threshold.store(new as usize, Relaxed))
 }
 
+/// The bean calls this, under its lock, when it has gained its first listener or lost its last.
 fn set_enabled(thread: &mut Thread, bean: Handle, _: Handle, enabled: bool) -> Java<()> {
-    HAS_LISTENERS[Manager::of(thread, bean) as usize].store(enabled, Relaxed);
-    wake(thread)
+    static LISTENERS: ObjectField = KnownField::new("sun/management/NotificationEmitterSupport", "listenerList");
+    static EMPTY_LIST: KnownMethod = KnownMethod::new("java/util/Collections", "emptyList", "()Ljava/util/List;");
+    let has_listeners = &HAS_LISTENERS[Manager::of(thread, bean) as usize];
+    let nobody = thread.invoke(&EMPTY_LIST, &[])?.object();
+    // A bean that kept the refused listener would not call again for the next.
+    change(thread, || has_listeners.store(enabled, Relaxed)).inspect_err(|_| thread.set(bean, &LISTENERS, nobody))
 }
 
-fn wake(thread: &mut Thread) -> Java<()> {
-    static QUEUE: OnceLock<SyncSender<Event>> = OnceLock::new();
-    let mut fresh = None;
-    let queue = QUEUE.get_or_init(|| {
-        let (sender, receiver) = mpsc::sync_channel(QUEUE_LENGTH);
-        fresh = Some(receiver);
-        sender
-    });
+/// Changes a setting and tells the notification thread. If that cannot be started nothing changes, and the next call tries again.
+fn change(thread: &mut Thread, store: impl FnOnce()) -> Java<()> {
+    static QUEUE: Mutex<Option<SyncSender<Event>>> = Mutex::new(None);
+    // Its holder can reach a safepoint, so a pause must not wait for those who want it.
+    let mut started = thread.blocking(|| QUEUE.lock());
+    let queue = match &mut *started {
+        Some(queue) => queue,
+        none => none.insert(start(thread)?),
+    };
+    store();
     // A full queue wakes the thread anyway.
     let _ = queue.try_send(None);
-    let Some(events) = fresh else { return Ok(()) };
-    vm().heap().add_listener(|record| _ = queue.try_send(Some(Box::new(Collection::of(record)))));
-    crate::start_service(thread, "Notification Thread", move |thread| serve(thread, &events))
+    Ok(())
+}
+
+fn start(thread: &mut Thread) -> Java<SyncSender<Event>> {
+    let (queue, events) = mpsc::sync_channel(QUEUE_LENGTH);
+    crate::start_service(thread, "Notification Thread", move |thread| serve(thread, &events))?;
+    let collections = queue.clone();
+    vm().heap().add_listener(move |record| _ = collections.try_send(Some(Box::new(Collection::of(record)))));
+    Ok(queue)
 }
 
 fn serve(thread: &mut Thread, events: &Receiver<Event>) {
