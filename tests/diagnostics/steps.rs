@@ -165,6 +165,13 @@ fn threads_are_stepped_together_while_the_heap_is_collected() {
 }
 
 #[test]
+fn options_and_flags_mix_up_to_the_main_class() {
+    let run = Ended::run("step -Xmx32m --steps 3 --add-modules java.sql -o steps.json Steps -o other.json");
+    assert_has(&run.stderr, &["stopped at 3 steps"]);
+    assert_eq!(files_in(run.folder.path()), ["steps.json"]);
+}
+
+#[test]
 fn a_bad_option_stops_the_launch() {
     for (line, cause) in [
         ("step", "the usage is: tenure step"),

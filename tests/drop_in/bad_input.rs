@@ -60,6 +60,30 @@ fn a_program_that_is_not_there() {
 }
 
 #[test]
+fn a_word_that_is_no_class_gets_a_hint() {
+    let folder = scratch("hints");
+    fs::write(folder.join("Draft.java"), "").unwrap();
+    for (line, hint) in [
+        ("explian 12", "ClassNotFoundException: explian\ntenure: did you mean `tenure explain`?\n"),
+        ("help", "tenure: did you mean `tenure --help`?"),
+        ("app.jar", "tenure: to run a jar, put -jar before it: -jar app.jar"),
+        ("classes/Main.class", "tenure: give the name of the class without .class"),
+        ("Absent.java", "tenure: there is no file Absent.java"),
+        ("Draft", "tenure: to run the source file, give its name: Draft.java"),
+    ] {
+        refused(&mut tenure_in(&folder, line), hint);
+    }
+    for line in ["Absent", "-cp . explian"] {
+        assert!(!outcome(&mut tenure_in(&folder, line)).2.contains("tenure:"), "{line}");
+    }
+    // A class that loads needs none, whatever its name is like.
+    fs::copy(SAMPLE.join("newer/stress.class"), folder.join("stress.class")).unwrap();
+    fs::write(folder.join("stress.java"), "").unwrap();
+    let (code, _, stderr) = outcome(&mut tenure_in(&folder, "-cp . stress"));
+    assert_eq!((code, stderr.as_str()), (0, ""));
+}
+
+#[test]
 fn a_variable_that_holds_more_than_flags() {
     for (name, value, message) in [
         ("JDK_JAVA_OPTIONS", "Main", "Error: Cannot specify main class in environment variable JDK_JAVA_OPTIONS"),

@@ -74,10 +74,15 @@ impl CommandLine {
         Ok(())
     }
 
-    /// Takes the option `names` of a subcommand, with its value, if that comes next.
+    /// Takes the option `names` of a subcommand, with its value, if only flags come before it.
     pub fn take_option(&mut self, names: &[&str]) -> Option<String> {
-        self.rest.get(1).filter(|word| names.contains(&word.as_str()) && self.rest.len() > 2)?;
-        self.rest.drain(1..3).next_back()
+        let mut at = 1;
+        while !names.contains(&self.rest.get(at)?.as_str()) {
+            let Role::Flag { takes_next } = role(&self.rest[at]) else { return None };
+            at += 1 + usize::from(takes_next);
+        }
+        self.rest.get(at + 1)?;
+        self.rest.drain(at..at + 2).next_back()
     }
 
     /// The command line that follows a subcommand which runs a program.

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use tenure_jdk::Task;
 
-use super::{Outcome, help};
+use super::{Outcome, help, hints};
 use crate::command_line::CommandLine;
 use crate::flags::{self, FlagError, Options, Request};
 use crate::launch;
@@ -34,7 +34,8 @@ pub fn main(mut line: CommandLine, prepare: impl FnOnce() -> Result<(), String>)
         request => match launch::find_jdk(&options) {
             Ok(jdk) => {
                 prepare().map_err(FlagError::Usage)?;
-                match launch::launch(options, &line, jdk)? {}
+                let hint = hints::for_main_class(&options);
+                match launch::launch(options, &line, jdk, hint)? {}
             }
             // The executable has a version, and a use, without a JDK too.
             Err(error) if *request == Some(Request::Task(Task::Version { on_stdout: true })) => {

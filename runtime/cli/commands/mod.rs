@@ -3,6 +3,7 @@
 mod completions;
 mod explain;
 mod help;
+mod hints;
 mod java;
 mod java_home;
 mod stress;

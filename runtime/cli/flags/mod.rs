@@ -17,6 +17,7 @@ pub use error::FlagError;
 pub use listing::{beginnings, help, manual};
 pub(crate) use machine::is_contained;
 pub use options::{Assertions, Options, Request, Verification};
+pub(crate) use parse::likeness;
 pub use parse::{Role, role};
 use row::Effect;
 pub use table::{Flag, Settings};

@@ -77,10 +77,17 @@ fn misused(argument: &str) -> Option<String> {
     })
 }
 
+/// How alike two words are, up to 1, if one could be a slip for the other.
+pub(crate) fn likeness(written: &str, known: &str) -> Option<f64> {
+    // No flag is nearly this long, and the comparison is quadratic.
+    let [written, known] = [written, known].map(|text| text.to_lowercase().chars().take(80).collect::<String>());
+    Some(strsim::normalized_damerau_levenshtein(&written, &known)).filter(|&likeness| likeness >= 0.7)
+}
+
 /// The pattern most like `argument`, if any is close.
 fn nearest(argument: &str) -> Option<String> {
     let stem = |pattern: &str| pattern.split(['<', ' ']).next().unwrap_or_default().to_owned();
-    let likeness = |pattern: &str| {
+    let likeness_to = |pattern: &str| {
         let (written, known) = match (setting_name(argument), setting_name(pattern)) {
             (Some(written), Some(known)) => (written.to_owned(), known.to_owned()),
             (None, None) if pattern.contains('<') => {
@@ -89,11 +96,9 @@ fn nearest(argument: &str) -> Option<String> {
             (None, None) => (argument.to_owned(), stem(pattern)),
             _ => return None,
         };
-        // No flag is nearly this long, and the comparison is quadratic.
-        let [written, known] = [written, known].map(|text| text.to_lowercase().chars().take(80).collect::<String>());
-        Some(strsim::normalized_damerau_levenshtein(&written, &known)).filter(|&likeness| likeness >= 0.7)
+        likeness(&written, &known)
     };
-    let patterns = rows().flat_map(Row::patterns).filter_map(|pattern| Some((likeness(&pattern)?, pattern)));
+    let patterns = rows().flat_map(Row::patterns).filter_map(|pattern| Some((likeness_to(&pattern)?, pattern)));
     patterns.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, pattern)| pattern.into_owned())
 }
 

@@ -23,8 +23,13 @@ pub fn find_jdk(options: &Options) -> Result<Installation, FlagError> {
     tenure_jdk::find_jdk(named.as_deref()).map_err(|error| FlagError::Usage(error.to_string()))
 }
 
-/// Runs what `options` asks for, and ends the process.
-pub fn launch(mut options: Options, line: &CommandLine, jdk: Installation) -> Result<Infallible, FlagError> {
+/// Runs what `options` asks for, and ends the process. `hint` is shown if the main class cannot be loaded.
+pub fn launch(
+    mut options: Options,
+    line: &CommandLine,
+    jdk: Installation,
+    hint: Option<String>,
+) -> Result<Infallible, FlagError> {
     let mut vm_arguments = vm_arguments(line);
     let mut class_path = options.class_path.as_deref().map(class_path::expand_wildcards);
     let mut tasks = options.preliminaries.clone();
@@ -37,20 +42,20 @@ pub fn launch(mut options: Options, line: &CommandLine, jdk: Installation) -> Re
         }
         Some(Request::Module(name)) => {
             options.set_property("jdk.module.main", name.split('/').next().unwrap_or_default());
-            tasks.push(main_task(&mut options, Mode::Module, &name));
+            tasks.push(main_task(&mut options, Mode::Module, &name, None));
         }
         Some(Request::Class(jar)) if options.runs_jar => {
             class_path::check_jar(&jar)?;
-            tasks.push(main_task(&mut options, Mode::Jar, &jar));
+            tasks.push(main_task(&mut options, Mode::Jar, &jar, None));
             class_path = Some(jar);
         }
         Some(Request::Class(file)) if options.runs_source || is_source_file(&file) => {
             options.add_property("jdk.module.addmods", "ALL-DEFAULT");
             vm_arguments.push("--add-modules=ALL-DEFAULT".into());
             options.arguments.insert(0, file);
-            tasks.push(main_task(&mut options, Mode::Source, jdk.release.source_launcher));
+            tasks.push(main_task(&mut options, Mode::Source, jdk.release.source_launcher, None));
         }
-        Some(Request::Class(name)) => tasks.push(main_task(&mut options, Mode::Class, &name)),
+        Some(Request::Class(name)) => tasks.push(main_task(&mut options, Mode::Class, &name, hint)),
         Some(Request::Help | Request::EveryFlag) | None => {}
     }
 
@@ -94,10 +99,10 @@ fn is_source_file(name: &str) -> bool {
     name.ends_with(".java") && Path::new(&text::restore(name)).exists()
 }
 
-fn main_task(options: &mut Options, mode: Mode, name: &str) -> Task {
+fn main_task(options: &mut Options, mode: Mode, name: &str, hint: Option<String>) -> Task {
     options.set_property("sun.java.command", &[&[name.to_owned()], &options.arguments[..]].concat().join(" "));
     let arguments = options.arguments.iter().map(|argument| text::restore(argument)).collect();
-    Task::Main { mode, name: text::restore(name), arguments: (!options.dry_run).then_some(arguments) }
+    Task::Main { mode, name: text::restore(name), arguments: (!options.dry_run).then_some(arguments), hint }
 }
 
 /// The flags as programs see them: one word each, without those that only `java`'s launcher knows. Programs pass them on

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use parking_lot::Mutex;
 use tenure_vm::{Frame, KnownMethod, Thread, Throw};
 
 use crate::observer::OBSERVER;
@@ -44,8 +45,21 @@ pub(crate) fn describe_exception(thread: &mut Thread, throw: Throw) {
     }
 }
 
+static PARTING_HINT: Mutex<Option<String>> = Mutex::new(None);
+
+/// Runs `work`, and prints `hint` if the process ends meanwhile.
+pub(crate) fn with_parting_hint<R>(hint: Option<&str>, work: impl FnOnce() -> R) -> R {
+    *PARTING_HINT.lock() = hint.map(str::to_owned);
+    let outcome = work();
+    *PARTING_HINT.lock() = None;
+    outcome
+}
+
 /// Ends the process. C's exit handlers run and its streams are flushed, so the thread should not be running Java.
 pub fn halt(code: i32) -> ! {
+    if let Some(hint) = PARTING_HINT.lock().take() {
+        complain(format_args!("tenure: {hint}\n"));
+    }
     OBSERVER.get().inspect(|observer| observer.exiting());
     tenure_vm::schedule::scheduler().inspect(|scheduler| scheduler.exiting(code));
     std::process::exit(code)

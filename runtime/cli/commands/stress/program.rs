@@ -11,7 +11,7 @@ use tenure_schedule::{NOT_TESTED, Plan, Progress, Report, Schedule};
 
 use super::{CLEAR_LINE, REDRAW, refuse, seconds, seconds_or_zero, shell_line};
 use crate::command_line::CommandLine;
-use crate::commands::asks_for_help;
+use crate::commands::{asks_for_help, hints};
 use crate::flags::{FlagError, Options, Request, Role, role};
 use crate::output::emit;
 use crate::{launch, text};
@@ -164,7 +164,8 @@ fn launch(
         options = parse([words(defaults), compiler_flags(seed)].concat())?;
         options.resolve()?;
     }
-    launch::launch(options, &line, jdk)
+    let hint = hints::for_main_class(&options);
+    launch::launch(options, &line, jdk, hint)
 }
 
 /// How soon a free run compiles, and how often it throws compiled code away.

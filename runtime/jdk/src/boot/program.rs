@@ -47,6 +47,8 @@ pub enum Task {
         name: OsString,
         /// What its `main` gets. `None` is a dry run.
         arguments: Option<Vec<OsString>>,
+        /// What to add to the complaint if it cannot be loaded.
+        hint: Option<String>,
     },
 }
 
@@ -80,7 +82,9 @@ impl Task {
                 let name = argument(thread, name)?;
                 thread.invoke(&DESCRIBE_MODULE, &[name.into()])
             }
-            Self::Main { mode, name, arguments } => return run_main(thread, *mode, name, arguments.as_deref()),
+            Self::Main { mode, name, arguments, hint } => {
+                return run_main(thread, *mode, name, arguments.as_deref(), hint.as_deref());
+            }
         }
         .map(|_| true)
     }
@@ -105,8 +109,14 @@ fn load_main_class(thread: &mut Thread, mode: Mode, name: &OsStr) -> Java<&'stat
     Ok(thread.class_behind(mirror.expect("the helper returns a class or exits")))
 }
 
-fn run_main(thread: &mut Thread, mode: Mode, name: &OsStr, arguments: Option<&[OsString]>) -> Java<bool> {
-    let class = match load_main_class(thread, mode, name) {
+fn run_main(
+    thread: &mut Thread,
+    mode: Mode,
+    name: &OsStr,
+    arguments: Option<&[OsString]>,
+    hint: Option<&str>,
+) -> Java<bool> {
+    let class = match process::with_parting_hint(hint, || load_main_class(thread, mode, name)) {
         Ok(class) => class,
         Err(throw) => {
             process::complain(format_args!("Error: Unable to load the main class of {}\n", name.display()));
