@@ -59,17 +59,27 @@ fn a_leak_in_a_running_program_is_named_by_its_holder() {
     }
 }
 
+/// A source file's classes can be unloaded, so they are no roots, and the map is also an operand when the heap runs out.
+#[test]
+fn the_leak_in_the_readme_is_blamed_on_its_static_field() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/Leak.java").replace(' ', "~");
+    let run = Ended::run_after("unset CLASSPATH", &format!("-Xmx64m {example}"));
+    for text in [&run.stderr, include_str!("../../README.md")] {
+        assert_has(text, &["tenure: The heap is full", "is kept alive by the static field Leak.sessions\n"]);
+    }
+}
+
 #[test]
 fn a_leak_in_a_large_heap_is_found_by_its_growth_and_with_no_collection() {
     let mut subject = Running::start("-Xmx1g Leaks static some");
-    assert!(kinds(&subject).is_empty());
+    assert_has(&subject.tool("tenure explain PID"), &["Nothing is wrong", "ask again later"]);
     subject.order("grow");
     let collections =
         || subject.jcmd("PerfCounter.print").lines().filter(|line| line.contains("invocations")).collect::<String>();
     let before = collections();
     assert_has(
         &subject.tool("tenure explain PID"),
-        &["leak: the static field Leaks.sessions", "It has grown from 11."],
+        &["leak: the static field Leaks.sessions is growing\n", "It has grown from 11."],
     );
     assert_eq!(collections(), before);
 }

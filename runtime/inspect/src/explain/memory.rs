@@ -41,16 +41,17 @@ pub(super) fn survey(graph: &Graph<'_>, findings: &mut Vec<Finding>) -> Result<(
     for retainer in &retainers {
         let before = earlier.as_ref().and_then(|(then, sizes)| Some((now - *then, *sizes.get(&retainer.path.holder)?)));
         let growth = before.filter(|&(_, before)| retainer.bytes >= before + SUSPECT_GROWTH.max(before / 4));
-        if growth.is_some() || retainer.bytes >= max_heap() / SUSPECT_SHARE {
+        let is_large = retainer.bytes >= max_heap() / SUSPECT_SHARE;
+        if growth.is_some() || is_large {
             let mut details = retainer.details();
             details.extend(
                 growth.map(|(ago, before)| format!("It has grown from {} in {:.1} s", Size(before), ago.as_secs_f64())),
             );
-            let title = format!(
-                "Possible memory leak: {} holds {}% of the heap",
-                retainer.subject(),
-                retainer.bytes * 100 / max_heap()
-            );
+            let sign = match is_large {
+                true => format!("holds {}% of the heap", retainer.bytes * 100 / max_heap()),
+                false => "is growing".into(),
+            };
+            let title = format!("Possible memory leak: {} {sign}", retainer.subject());
             findings.push(Finding {
                 kind: "heap-leak",
                 title,

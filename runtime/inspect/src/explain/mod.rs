@@ -116,7 +116,8 @@ impl Display for Explanation {
                 if self.findings.is_empty() {
                     writeln!(
                         f,
-                        "Nothing is wrong: no deadlock, no sign of a leak, and the heap's sizes suit the program.\n"
+                        "Nothing is wrong: no deadlock, no sign of a leak, and the heap's sizes suit the program.\n\
+                         A slow leak shows only by its growth, so if you suspect one, ask again later.\n"
                     )?;
                 }
                 writeln!(

@@ -1,8 +1,9 @@
 //! The paths from roots to objects, by the names of fields and local variables.
 
 use std::cmp::Reverse;
+use std::ptr;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use tenure_vm::{Field, Frame};
 
 use super::dominators::Digraph;
@@ -55,7 +56,7 @@ impl<'w> Graph<'w> {
             Search { found: Vec::new(), marks: Table::zeroed(self.len() / 16 + 1)?, places: HashMap::default() };
         search.found.try_reserve_exact(self.len()).map_err(|_| Exceeded::Memory)?;
         targets.iter().for_each(|&target| search.marks[self.rank(target) / 16] |= 2 << (self.rank(target) % 16 * 2));
-        let (wanted, mut next) = (targets.iter().collect::<foldhash::HashSet<_>>().len(), 0);
+        let (wanted, mut next) = (targets.iter().collect::<HashSet<_>>().len(), 0);
         for group in order.chunk_by(|left, right| left.0.0 == right.0.0) {
             group
                 .iter()
@@ -69,16 +70,35 @@ impl<'w> Graph<'w> {
                 next += 1;
             }
         }
+        let statics = self.statics_of_running_code(&frames);
         let path = |target| {
             let (mut objects, mut place) = (Vec::new(), *search.places.get(target)? as u32);
             while place & FROM_ROOT == 0 {
                 objects.push(search.found[place as usize].0);
                 place = search.found[place as usize].1;
             }
+            let (mut root, held) = self.roots.held[(place & !FROM_ROOT) as usize];
+            if let (Holder::Frame { .. }, Some(&mirror)) = (root, statics.get(&held)) {
+                objects.push(mirror);
+                root = Holder::Class;
+            }
             objects.reverse();
-            Some(self.describe(self.roots.held[(place & !FROM_ROOT) as usize].0, &objects, &frames))
+            Some(self.describe(root, &objects, &frames))
         };
         targets.iter().map(|target| self.budget.check(0).map(|()| path(target))).collect()
+    }
+
+    /// What the static fields hold, each with its class's mirror, for the loaders whose code is running. Their classes are
+    /// alive, but are no roots if they can be unloaded, so the search may come first to a frame that only borrows the object.
+    fn statics_of_running_code(&self, frames: &[Vec<Frame>]) -> HashMap<Object<'w>, Object<'w>> {
+        let running = frames.iter().flatten().map(|frame| frame.method.class()).filter(|class| class.is_of_program());
+        let loaders: HashSet<_> = running.map(|class| ptr::from_ref(class.loader())).collect();
+        let classes = self.world.classes().into_iter().filter(|class| loaders.contains(&ptr::from_ref(class.loader())));
+        let held = |field: &Field| {
+            let mirror = self.world.mirror(field.class());
+            Some((self.world.follow(mirror, field)?, mirror))
+        };
+        classes.flat_map(|class| class.fields()).filter(|field| field.is_static()).filter_map(held).collect()
     }
 
     #[inline(always)]
