@@ -9,6 +9,8 @@ use crate::kernel;
 
 /// The group of the run that is under way, or zero. Relaxed: it publishes nothing else.
 static GROUP: AtomicI32 = AtomicI32::new(0);
+/// The signal that is ending the process, or zero. Relaxed: the kernel orders it, from the kill to the wait that sees the death.
+static CAUGHT: AtomicI32 = AtomicI32::new(0);
 
 /// While this lives, a signal that ends the process first kills the run. It holds the signals that it has taken over.
 pub(super) struct Interruption(Vec<c_int>);
@@ -38,10 +40,16 @@ impl Drop for Interruption {
             // SAFETY: that is what the signal did before.
             unsafe { libc::signal(signal, SIG_DFL) };
         }
+        // The handler may be on another thread, and slow. The run that it has killed must not be reported as a failure.
+        if let signal @ 1.. = CAUGHT.load(Relaxed) {
+            // SAFETY: it has no preconditions.
+            unsafe { libc::raise(signal) };
+        }
     }
 }
 
 extern "C" fn die(signal: c_int) {
+    CAUGHT.store(signal, Relaxed);
     if let group @ 1.. = GROUP.load(Relaxed) {
         kernel::kill(-group);
     }
