@@ -42,13 +42,15 @@ pub(super) const NATIVES: NativeTable = natives! {
 
 fn field_offset<const STATIC: bool>(thread: &mut Thread, _: Handle, field: Handle) -> Java<i64> {
     let field = Some(field_behind(thread, field)).filter(|field| field.is_static() == STATIC);
-    field.map(|field| field.offset().into()).ok_or_else(|| thread.throw_bare(Exception::IllegalArgument))
+    let field = field.ok_or_else(|| thread.throw_bare(Exception::IllegalArgument))?;
+    Ok(thread.expose_field(field).offset().into())
 }
 
 fn field_offset_by_name(thread: &mut Thread, _: Handle, class: &'static Class, name: Handle) -> Java<i64> {
     let name = thread.string_utf8(name);
     let field = class.fields().iter().find(|field| field.name() == &*name && !field.is_injected());
-    field.map(|field| field.offset().into()).ok_or_else(|| thread.throw(Exception::Internal, name))
+    let field = field.ok_or_else(|| thread.throw(Exception::Internal, name))?;
+    Ok(thread.expose_field(field).offset().into())
 }
 
 fn static_base(thread: &mut Thread, this: Handle, field: Handle) -> Java<&'static Class> {

@@ -32,6 +32,26 @@ impl<'o> Context<'o> {
                 true
             }
     }
+
+    /// Whether `field` does not change once it is set. If that is only so far, the code now rests on it.
+    fn trusts(&mut self, field: &Field) -> bool {
+        is_trusted(field) || field.is_captured() && self.rely(Assumption::KeepsCaptured(field.class()))
+    }
+
+    /// How `field` is read or written.
+    pub fn field_access(&mut self, field: &'static Field, write: bool) -> Access {
+        // A collection clears a referent, and a native method sets a target, at any safepoint.
+        let changes_unseen = field.name() == "referent" && field.class().is_boot_class("java/lang/ref/Reference")
+            || is_call_site_target(field);
+        let order = match field.access().contains(Flags::VOLATILE) {
+            true if write => Order::Volatile,
+            true => Order::Ordered,
+            false if changes_unseen && !write => Order::Ordered,
+            false => Order::Plain,
+        };
+        let place = Place::Field(Id(field), self.trusts(field) && !field.is_static());
+        Access { place, storage: Storage::of(field.field_type()), offset: field.offset(), order }
+    }
 }
 
 fn is_call_site_target(field: &Field) -> bool {
@@ -62,21 +82,6 @@ fn is_trusted(field: &Field) -> bool {
 fn is_stable(field: &Field) -> bool {
     let class = field.class();
     class.is_privileged() && field.attributes().has_annotation(class.constants(), "Ljdk/internal/vm/annotation/Stable;")
-}
-
-/// How `field` is read or written.
-pub fn field_access(field: &'static Field, write: bool) -> Access {
-    // A collection clears a referent, and a native method sets a target, at any safepoint.
-    let changes_unseen = field.name() == "referent" && field.class().is_boot_class("java/lang/ref/Reference")
-        || is_call_site_target(field);
-    let order = match field.access().contains(Flags::VOLATILE) {
-        true if write => Order::Volatile,
-        true => Order::Ordered,
-        false if changes_unseen && !write => Order::Ordered,
-        false => Order::Plain,
-    };
-    let place = Place::Field(Id(field), is_trusted(field) && !field.is_static());
-    Access { place, storage: Storage::of(field.field_type()), offset: field.offset(), order }
 }
 
 impl Assembler<'_, '_> {
@@ -114,7 +119,7 @@ impl Assembler<'_, '_> {
                     true => self.context.observer.class_behind(object) == Some(field.class()),
                     false => class.is_subclass_of(field.class()),
                 };
-                let is_fixed = has_field && (is_trusted(&field) || self.trusts_call_site(&field, object));
+                let is_fixed = has_field && (self.context.trusts(&field) || self.trusts_call_site(&field, object));
                 let dimensions = field.descriptor().as_bytes().iter().take_while(|&&byte| byte == b'[').count();
                 (access.offset, (has_field && is_stable(&field)).then_some(dimensions), is_fixed)
             }

@@ -82,7 +82,8 @@ impl Assembler<'_, '_> {
         let fields = class.0.ancestry().flat_map(|class| class.fields()).filter(|field| !field.is_static());
         for field in fields.filter(|_| !parts.is_empty()) {
             if let Some(index) = parts.iter().position(|part| part.0 == field.offset()) {
-                self.remember(super::field_access(field, false), &[object], arguments[index]);
+                let access = self.context.field_access(field, false);
+                self.remember(access, &[object], arguments[index]);
             }
         }
         object

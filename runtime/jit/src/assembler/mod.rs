@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use tenure_classfile::Kind;
 use tenure_vm::compiled::ExitReason;
 
-pub use self::constants::{Context, field_access};
+pub use self::constants::Context;
 use self::memory::Memory;
 use crate::ir::{Arguments, Block, BlockId, Effect, End, Graph, Kills, Known, Op, Predicate, State, Test, Value};
 

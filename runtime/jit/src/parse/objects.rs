@@ -10,7 +10,6 @@ use tenure_vm::{Class, Exception, Field, Primitive, vm};
 
 use super::{Frame, Parsed, Parser};
 use crate::Refusal;
-use crate::assembler::field_access;
 use crate::ir::{Access, Id, Known, Op, Parts, Predicate, Test, Value};
 
 /// The most inner arrays that compiled code makes itself.
@@ -41,7 +40,8 @@ impl Parser<'_, '_> {
 
     pub(super) fn get_field(&mut self, object: Value, field: &'static Field) -> Value {
         let known = Known::declared(field.class(), Some(field.field_type()));
-        self.assembler.emit(Op::Load(field_access(field, false)), Some(field.field_type().kind()), &[object], known)
+        let access = self.assembler.context.field_access(field, false);
+        self.assembler.emit(Op::Load(access), Some(field.field_type().kind()), &[object], known)
     }
 
     /// Reads the metadata at `offset` from `address`.
@@ -161,7 +161,8 @@ impl Parser<'_, '_> {
                     FieldType::Boolean => self.narrowed(FieldType::Boolean, frame.get(step.c)?),
                     _ => frame.get(step.c)?,
                 };
-                self.assembler.perform(Op::Store(field_access(field, true)), &[object, value]);
+                let access = self.assembler.context.field_access(field, true);
+                self.assembler.perform(Op::Store(access), &[object, value]);
                 None
             }
             _ => {

@@ -5,7 +5,6 @@ use tenure_vm::Method;
 use tenure_vm::compiled::Storage;
 
 use super::Parser;
-use crate::assembler::field_access;
 use crate::ir::{Access, AtomicOp, Known, Op, Order, Place, Predicate, Test, Value};
 
 impl Parser<'_, '_> {
@@ -66,7 +65,7 @@ impl Parser<'_, '_> {
         let constant = self.assembler.graph.constant(offset);
         match fields.find(|field| Some(field.offset().into()) == constant) {
             Some(field) => {
-                let own = field_access(field, false);
+                let own = self.assembler.context.field_access(field, false);
                 let order = if order == Order::Plain && field.name() == "referent" { own.order } else { order };
                 (Access { order, ..own }, vec![object], Known::declared(field.class(), Some(field.field_type())))
             }

@@ -62,6 +62,8 @@ pub struct Class {
     pub(crate) setup: Setup,
     /// The state of [`Assumption::NoSubclass`](crate::compiled::Assumption::NoSubclass).
     pub(crate) assumption: tenure_threads::publish::Premise,
+    /// That of [`Assumption::KeepsCaptured`](crate::compiled::Assumption::KeepsCaptured).
+    pub(crate) keeps_captured: tenure_threads::publish::Premise,
 
     pub(crate) loader: &'static Loader,
     pub(crate) group: &'static ClassGroup,
@@ -114,6 +116,7 @@ impl Class {
             magic_accessor: false,
             finalizable: false,
             assumption: Default::default(),
+            keeps_captured: Default::default(),
             setup: if matches!(kind, ClassKind::Array(_) | ClassKind::Primitive(_)) {
                 Setup::done()
             } else {

@@ -19,14 +19,14 @@ pub fn id<const STATIC: bool>(
         true => class.find_field(name, descriptor).filter(|field| field.is_static()),
         false => class.ancestry().find_map(|holder| holder.declared_field(name, descriptor).filter(|f| !f.is_static())),
     };
-    found.ok_or_else(|| thread.throw(Exception::NoSuchField, name))
+    found.map(|field| thread.expose_field(field)).ok_or_else(|| thread.throw(Exception::NoSuchField, name))
 }
 
 pub fn from_reflected(thread: &mut Thread, object: Handle) -> Java<&'static Field> {
     let is_field = thread.class_of(object).is_boot_class("java/lang/reflect/Field");
     check::require(thread, is_field, "FromReflectedField received no field");
     let field = natives::field_behind(thread, object);
-    thread.initialize(field.class()).map(|()| field)
+    thread.initialize(field.class()).map(|()| thread.expose_field(field))
 }
 
 pub fn to_reflected(thread: &mut Thread, _class: Ref, field: &'static Field) -> Java<Handle> {

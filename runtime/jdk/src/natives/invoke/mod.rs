@@ -50,7 +50,7 @@ fn field_of(thread: &mut Thread, member: Handle) -> Java<&'static Field> {
 }
 
 fn field_offset(thread: &mut Thread, member: Handle) -> Java<i64> {
-    field_of(thread, member).map(|field| field.offset().into())
+    field_of(thread, member).map(|field| thread.expose_field(field).offset().into())
 }
 
 fn static_base(thread: &mut Thread, member: Handle) -> Java<&'static Class> {
