@@ -85,6 +85,18 @@ impl Arguments {
         debug_assert!(self.next_slot <= self.method().argument_slots(), "{} has fewer arguments", self.method());
         self.frame.value(slot, kind)
     }
+
+    /// The same as C takes it: a number in the low end, or the address of a handle. It takes no jump table to find.
+    #[inline(always)]
+    pub fn next_word(&mut self, kind: Kind) -> u64 {
+        let (slot, is_wide) = (self.next_slot, matches!(kind, Kind::Long | Kind::Double));
+        self.next_slot += 1 + u16::from(is_wide);
+        match self.frame.get::<i32>(slot) {
+            _ if is_wide => self.frame.get(slot),
+            bits if bits != 0 && kind == Kind::Reference => self.frame.offset(slot).address() as u64,
+            bits => bits as u64,
+        }
+    }
 }
 
 /// A type that a native method's parameter can have.

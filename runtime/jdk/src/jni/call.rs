@@ -99,7 +99,7 @@ fn call<const WORDS: usize>(thread: &mut Thread, target: &Target, mut arguments:
         words[1].write(Ref::local(Some(thread.mirror(arguments.method().class()))).bits());
     }
     for &(kind, word) in &target.arguments {
-        words[usize::from(word)].write(convert::to_bits(arguments.next(kind)));
+        words[usize::from(word)].write(arguments.next_word(kind));
     }
     let returned = in_native(thread, |env| {
         words[0].write(env as u64);

@@ -13,7 +13,7 @@ use super::reference::Ref;
 
 /// The word in which C code gets `value`.
 #[inline(always)]
-pub(super) fn to_bits(value: Value) -> u64 {
+fn to_bits(value: Value) -> u64 {
     match value {
         Value::Void => 0,
         Value::Int(value) => value as u64,

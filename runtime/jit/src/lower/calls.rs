@@ -46,9 +46,7 @@ fn routine_signature(routine: Routine) -> Signature {
         }
         Routine::NewArray => (PreserveAll, &[I64, I32, I64], None),
         Routine::NewMultiArray => (JAVA, &[I64, I64], Some(I64)),
-        Routine::Intrinsic | Routine::IsSubtype | Routine::CanHold | Routine::IsUsable => {
-            (SystemV, &[I64, I64], Some(I8))
-        }
+        Routine::IsSubtype | Routine::CanHold | Routine::IsUsable => (SystemV, &[I64, I64], Some(I8)),
         Routine::Move => (SystemV, &[I64, I64, I64], None),
         Routine::Remainder => (SystemV, &[F64, F64], Some(F64)),
     };
@@ -176,8 +174,13 @@ impl Lowering<'_, '_> {
         // It may allocate, after which an exit must not write the old bump pointer back.
         self.evict(self.top());
         self.exit = None;
-        let arguments = [self.thread(), self.word(address)];
-        let accepted = self.ask_routine(Routine::Intrinsic, &arguments);
+        let (thread, function) = (self.thread(), self.word(address));
+        let (slots, signature) = (
+            self.ins().iadd_imm_u(thread, ARGUMENTS as i64),
+            self.import(signature(CallConv::SystemV, [I64; 3], Some(I8))),
+        );
+        let call = self.ins().call_indirect(signature, function, &[thread, slots, slots]);
+        let accepted = self.cursor.func.dfg.first_result(call);
         self.ins().uextend(I32, accepted)
     }
 }

@@ -11,7 +11,6 @@ use super::deoptimize::deoptimize;
 use super::layout::{MAX_ARGUMENTS, MAX_FILLED_LENGTH};
 use super::{CompiledFrame, ExitFrame, arch};
 use crate::interpreter::{self, FramePointer, Position};
-use crate::intrinsics::Intrinsic;
 use crate::object::RawObject;
 use crate::{Class, Handle, Java, Method, Thread, vm};
 
@@ -94,8 +93,6 @@ pub enum Routine {
     Unlock,
     /// Preserving, and no safepoint: the barrier for the address of an old slot that has been given a young reference.
     Remember,
-    /// Leaf: runs [an intrinsic](Method::intrinsic_address), given the thread and that. Returns whether it accepted.
-    Intrinsic,
     /// Leaf: whether one class is a subtype of another.
     IsSubtype,
     /// Leaf: whether an array of one class can hold an instance of another.
@@ -110,7 +107,7 @@ pub enum Routine {
 
 impl Routine {
     /// Every one.
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 16] = [
         Self::Exit(ExitReason::Unexpected),
         Self::Exit(ExitReason::Hoisted),
         Self::Throw,
@@ -122,7 +119,6 @@ impl Routine {
         Self::Lock,
         Self::Unlock,
         Self::Remember,
-        Self::Intrinsic,
         Self::IsSubtype,
         Self::CanHold,
         Self::IsUsable,
@@ -144,7 +140,6 @@ impl Routine {
             Self::Lock => arch::lock as _,
             Self::Unlock => arch::unlock as _,
             Self::Remember => arch::remember as _,
-            Self::Intrinsic => run_intrinsic as _,
             Self::IsSubtype => is_subtype as _,
             Self::CanHold => can_hold as _,
             Self::IsUsable => is_usable as _,
@@ -348,12 +343,6 @@ pub(super) extern "C" fn lock(thread: &mut Thread, exit: ExitFrame, object: ObjR
 
 pub(super) extern "C" fn unlock(thread: &mut Thread, exit: ExitFrame, object: ObjRef) -> Resume {
     serve(thread, exit, |thread| with_handle(thread, object, Thread::unlock).map(|()| 0))
-}
-
-extern "C" fn run_intrinsic(thread: &mut Thread, intrinsic: &Intrinsic) -> bool {
-    // SAFETY: compiled code has laid the arguments out there, and an intrinsic uses only its slots.
-    let slots = unsafe { FramePointer::at(thread.registers.arguments.as_mut_ptr().cast()) };
-    intrinsic(thread, slots, slots)
 }
 
 extern "C" fn is_subtype(class: &Class, target: &Class) -> bool {

@@ -58,12 +58,6 @@ fn leave(pc: Pc, frame: FramePointer, thread: &mut Thread) {
 pub(crate) struct FramePointer(*mut u32);
 
 impl FramePointer {
-    /// # Safety
-    /// Only slots are used, and they are there.
-    pub unsafe fn at(slots: *mut u32) -> Self {
-        Self(slots)
-    }
-
     #[inline(always)]
     pub fn get<T: Number>(self, slot: u16) -> T {
         // SAFETY: the rule on this type.

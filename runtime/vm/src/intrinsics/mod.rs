@@ -23,8 +23,8 @@ use crate::interpreter::FramePointer;
 use crate::{Method, NativeFn, Thread};
 
 /// Reads a method's arguments from the first frame, and writes its result to slot 0 of the second. Returns `false` to
-/// decline.
-pub(crate) type Intrinsic = fn(&mut Thread, FramePointer, FramePointer) -> bool;
+/// decline. Compiled code calls it too.
+pub(crate) type Intrinsic = extern "C" fn(&mut Thread, FramePointer, FramePointer) -> bool;
 
 /// By class name, the name, descriptor and function of each method.
 type Table<F> = &'static [(&'static str, &'static [(&'static str, &'static str, F)])];

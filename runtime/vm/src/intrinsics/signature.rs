@@ -10,8 +10,12 @@ use crate::interpreter::FramePointer;
 macro_rules! intrinsics {
     ($($class:literal { $($name:tt $descriptor:tt => $function:expr,)* })*) => {
         &[$(($class, &[$(
-            ($name, $descriptor, |thread, arguments, result| {
-                $crate::intrinsics::signature::Function::call(&$function, thread, arguments, result).is_some()
+            ($name, $descriptor, {
+                use $crate::interpreter::FramePointer;
+                extern "C" fn entry(thread: &mut $crate::Thread, arguments: FramePointer, result: FramePointer) -> bool {
+                    $crate::intrinsics::signature::Function::call(&$function, thread, arguments, result).is_some()
+                }
+                entry
             }),
         )*]),)*]
     };

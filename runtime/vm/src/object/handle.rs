@@ -22,6 +22,7 @@ impl Handle {
     }
 
     /// The address of the root.
+    #[inline]
     pub fn as_ptr(self) -> *mut c_void {
         self.0.address().as_ptr()
     }

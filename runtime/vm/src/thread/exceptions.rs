@@ -140,6 +140,7 @@ impl Thread {
     }
 
     /// A token for the pending exception, if there is one.
+    #[inline]
     pub fn pending(&self) -> Option<Throw> {
         self.pending.load().map(|_| Throw(()))
     }

@@ -119,9 +119,10 @@ impl Method {
         self.translation.get().map_or(0, |translation| translation.ops[0].profile.taken())
     }
 
-    /// What [`Routine::Intrinsic`](compiled::Routine::Intrinsic) takes to stand in for it, if it has an intrinsic.
+    /// The address of its intrinsic, if it has one: a C function that reaches no safepoint. That takes the thread, the slots
+    /// of the arguments and those for the result, and returns whether it accepted.
     pub fn intrinsic_address(&self) -> Option<usize> {
-        intrinsics::intrinsic(self).map(|intrinsic| address_of(intrinsic) as usize)
+        intrinsics::intrinsic(self).map(|&intrinsic| intrinsic as usize)
     }
 }
 
