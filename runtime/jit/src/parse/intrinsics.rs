@@ -1,11 +1,13 @@
 //! Methods of the JDK that become a few instructions, or else a call of the VM's own routine for them.
 
 use tenure_classfile::{BinaryOp, Kind};
+use tenure_gc::header;
 use tenure_vm::Method;
+use tenure_vm::compiled::Storage;
 
 use super::handles::boot_field;
 use super::{Frame, Parsed, Parser, Returns, argument_slots};
-use crate::ir::{Effect, Known, Math, Op, Predicate, Test, Value};
+use crate::ir::{Access, Effect, Known, Math, Op, Order, Place, Predicate, Test, Value};
 
 /// What the VM's intrinsic for a method of this class and name may change.
 fn effect_of(class: &[u8], name: &[u8]) -> Effect {
@@ -62,10 +64,13 @@ impl Parser<'_, '_> {
             self.come_back(result, returns);
             return Ok(true);
         }
-        if method.class().is_boot_class("java/lang/String") {
-            self.string_shortcut(method, arguments, returns);
-        } else if method.class().is_boot_class("java/lang/Class") {
-            self.class_shortcut(method, arguments, returns);
+        match (method.class().name().as_bytes(), method.name().as_bytes()) {
+            (b"java/lang/String", _) => _ = self.string_shortcut(method, arguments, returns),
+            (b"java/lang/Class", _) => self.class_shortcut(method, arguments, returns),
+            (b"java/lang/Object", b"hashCode") | (b"java/lang/System", b"identityHashCode") => {
+                self.hash_shortcut(arguments[0], returns);
+            }
+            _ => {}
         }
         if method.intrinsic_address().is_none() {
             return Ok(!self.assembler.is_reachable());
@@ -73,6 +78,20 @@ impl Parser<'_, '_> {
         let may_decline = frame.profile().has_declined() || !self.assembler.context.plan.speculates;
         self.try_intrinsic(method, arguments, may_decline, returns);
         self.call_directly(frame, method, arguments, returns).map(|()| true)
+    }
+
+    /// Returns at once with the identity hash of `object`, unless it has none yet.
+    fn hash_shortcut(&mut self, object: Value, returns: &mut Returns) {
+        let (is_null, zero) = (self.assembler.is_null(object), self.assembler.int(0));
+        self.come_back_if(is_null, 0.01, zero, returns);
+        let assembler = &mut self.assembler;
+        let access = Access { place: Place::Anywhere, storage: Storage::Long, offset: 0, order: Order::Plain };
+        let start = assembler.constant(Kind::Long, 0);
+        let word = assembler.pure(Op::Load(access), Kind::Long, &[object, start]);
+        let shifted = assembler.binary_with(BinaryOp::Ushr, word, header::HASH_SHIFT.into());
+        let low = assembler.pure(Op::Convert, Kind::Int, &[shifted]);
+        let hash = assembler.binary_with(BinaryOp::And, low, header::HASH_MASK as i64);
+        self.come_back_if(!Test::new(Predicate::Equal, hash, zero), 0.9, hash, returns);
     }
 
     pub(super) fn try_own_intrinsic(&mut self, frame: &mut Frame) -> Parsed {
