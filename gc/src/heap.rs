@@ -59,6 +59,8 @@ pub struct Heap {
     /// The number of collections of each [`PauseKind`]. Like the clock, it changes only in a pause.
     pub(crate) collections: [AtomicU64; 2],
     pub(crate) soft_clock: AtomicU64,
+    /// The nanoseconds since `created` before which no thread that keeps being refused memory asks again.
+    pub(crate) calm_until: AtomicU64,
     pub(crate) soft_clock_field: OnceLock<(Global, usize)>,
     pub(crate) listeners: Mutex<Arc<[Listener]>>,
 }
@@ -84,6 +86,7 @@ impl Heap {
             stats: Mutex::default(),
             collections: Default::default(),
             soft_clock: AtomicU64::new(0),
+            calm_until: AtomicU64::new(0),
             soft_clock_field: OnceLock::new(),
             listeners: Mutex::new(Arc::new([])),
             spaces,

@@ -5,6 +5,7 @@
 //! `-XX:-UseTLAB`, `-XX:StressGC`) does so by shortening the part of the TLAB that the fast path sees.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use tenure_alloc::{Address, Bytes};
 
@@ -218,17 +219,25 @@ impl Mutator {
             self.write_back();
             let found = self.private(|private| private.claim(&self.heap, size, old));
             self.reload();
-            let found = match found {
-                Some(start) => return Ok(start),
-                None if self.in_critical() => self.heap.spaces.claim_old(size),
-                None => match self.try_collect(Goal::Allocate { size, old }, Cause::AllocationFailure) {
-                    Some(found) => found,
-                    None => continue,
-                },
+            if let Some(start) = found {
+                return Ok(start);
+            }
+            self.hold_back();
+            let asked = Instant::now();
+            let found = if self.in_critical() {
+                self.heap.spaces.claim_old(size)
+            } else {
+                let Some(found) = self.try_collect(Goal::Allocate { size, old }, Cause::AllocationFailure) else {
+                    continue;
+                };
+                found
             };
             match found {
-                Some(_) => self.private(|private| private.count_outside_tlab(size)),
-                None => self.heap.safepoints.favour(&self.member),
+                Some(_) => {
+                    self.refusals = 0;
+                    self.private(|private| private.count_outside_tlab(size));
+                }
+                None => self.note_refusal(asked),
             }
             return found.ok_or(Exhausted);
         }

@@ -10,6 +10,7 @@ mod allocate;
 mod barrier;
 pub mod jit;
 mod record;
+mod refusals;
 mod store_log;
 
 use std::cell::{Cell, RefCell};
@@ -49,6 +50,8 @@ pub struct Mutator {
     critical_depth: Cell<u32>,
     /// Whether an allocation has needed more than the TLAB held, since that was last asked.
     refilled: Cell<bool>,
+    /// How many times in a row a collection has found it no memory.
+    refusals: u8,
     /// The mean number of opportunities between forced collections, or zero.
     stress: u32,
     random: RefCell<fastrand::Rng>,
@@ -71,6 +74,7 @@ impl Mutator {
             stack_limit: Cell::new(usize::MAX),
             critical_depth: Cell::new(0),
             refilled: Cell::new(false),
+            refusals: 0,
             stress: heap.settings.stress_gc,
             random,
             heap,
