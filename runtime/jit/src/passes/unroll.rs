@@ -1,4 +1,4 @@
-//! Which innermost loops are peeled or unrolled, and which fields they [carry].
+//! Which innermost loops are peeled or unrolled, and which places they [carry].
 //!
 //! A short loop with a constant count is peeled away altogether. A small, busy one is unrolled, which shares one poll and
 //! one backward branch among several rounds. Where guards may not be hoisted, one round is peeled, after which the
@@ -67,7 +67,7 @@ impl Repeats {
             .map(|it| (it.header, carry::candidates(graph, it)));
         Self {
             repeats: candidates.into_iter().filter_map(affordable).collect(),
-            carried: carried.filter(|(_, fields)| !fields.is_empty()).collect(),
+            carried: carried.filter(|(_, places)| !places.is_empty()).collect(),
         }
     }
 
@@ -98,17 +98,17 @@ impl Rules for Repeats {
 
     fn before_loop(copier: &mut Copier<'_, '_, Self>, each: &Loop, values: &mut Vec<Value>) -> Vec<Carried> {
         let candidates = copier.rules.carried.remove(&each.header).unwrap_or_default();
-        let fields = carry::readable(copier, candidates);
-        carry::read(copier, &fields, values);
-        fields
+        let places = carry::readable(copier, candidates);
+        carry::read(copier, &places, values);
+        places
     }
 
-    fn inside_loop(copier: &mut Copier<'_, '_, Self>, fields: &Vec<Carried>, phis: &[Value]) {
-        fields.iter().zip(phis).for_each(|(&(access, object), &phi)| copier.assembler.remember(access, &[object], phi));
+    fn inside_loop(copier: &mut Copier<'_, '_, Self>, places: &Vec<Carried>, phis: &[Value]) {
+        places.iter().zip(phis).for_each(|((access, place), &phi)| copier.assembler.remember(*access, place, phi));
     }
 
-    fn after_round(copier: &mut Copier<'_, '_, Self>, fields: &Vec<Carried>, values: &mut Vec<Value>) {
-        carry::read(copier, fields, values);
+    fn after_round(copier: &mut Copier<'_, '_, Self>, places: &Vec<Carried>, values: &mut Vec<Value>) {
+        carry::read(copier, places, values);
     }
 
     fn repeat(&self, header: BlockId) -> Repeat {
