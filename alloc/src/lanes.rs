@@ -1,4 +1,4 @@
-//! A [`BumpSpace`] divided among processors, so that each reuses the memory that its own cache holds.
+//! The free parts of a [`BumpSpace`], shared out so that each processor reuses the memory that its own cache holds.
 
 use std::ops::Range;
 
@@ -81,6 +81,7 @@ impl Lanes {
     /// Opens lanes over as many as possible of `gaps`, which the space has handed out and nobody uses. They are in
     /// address order. The lanes must be closed.
     pub fn open_over(&self, gaps: impl Iterator<Item = Range<Address>>) {
+        assert!(self.open_lanes().is_empty(), "the lanes are open");
         let mut owners = 0;
         for (lane, gap) in self.lanes.iter().zip(gaps) {
             lane.reset(gap.start - lane.start());

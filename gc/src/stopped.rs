@@ -52,6 +52,7 @@ impl<'a> Stopped<'a> {
     /// The caller keeps [the raw rule](crate).
     pub unsafe fn for_each_object(&self, mut visit: impl FnMut(ObjRef)) {
         let heap = self.heap();
+        heap.spaces.close_lanes();
         for space in heap.spaces.all() {
             // SAFETY: the TLABs were retired when the world stopped.
             unsafe { space.objects(&heap.shapes) }.filter(|object| !is_filler(object.shape())).for_each(&mut visit);
@@ -60,6 +61,7 @@ impl<'a> Stopped<'a> {
 
     /// Checks every object, root and card, as `-XX:+VerifyAfterGC` does.
     pub fn verify(&self) -> Result<(), Damage> {
+        self.heap().spaces.close_lanes();
         verify::check(self.heap(), self.pause, &self.heap().collector.lock().dirty_cards)
     }
 }

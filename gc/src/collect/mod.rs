@@ -92,7 +92,7 @@ impl Drop for AbortOnPanic {
     }
 }
 
-/// Takes the TLABs and the card queues of the mutators that have run, since the others have neither, and closes eden's lanes.
+/// Takes the TLABs and the card queues of the mutators that have run. The others have neither.
 pub(crate) fn gather(heap: &Heap, pause: &Pause<'_, Record>, collector: &mut Collector) {
     let mut stats = heap.stats.lock();
     for record in pause.recent() {
@@ -101,7 +101,6 @@ pub(crate) fn gather(heap: &Heap, pause: &Pause<'_, Record>, collector: &mut Col
             collector.dirty_cards.append(&mut private.dirty_cards);
         });
     }
-    heap.spaces.close_lanes();
 }
 
 /// Pursues `goal`, ends the pause, and reports. Returns the memory that the goal asked for, if there is any.

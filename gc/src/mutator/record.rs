@@ -111,7 +111,9 @@ impl Private {
     /// Gives up the TLAB, empties the store log, and adds this mutator's counts to `stats`.
     pub(crate) fn retire(&mut self, heap: &Heap, stats: &mut HeapStats) {
         self.flush_stores(heap);
-        self.tlab.retire(&heap.spaces.eden.bump, abandon);
+        let end = self.tlab.top() + self.tlab.free();
+        let source = heap.spaces.eden_sources().find(|source| source.top() == end);
+        self.tlab.retire(source.unwrap_or(&heap.spaces.eden.bump), abandon);
         let (refills, waste) = self.tlab.take_counts();
         stats.tlab_refills += refills;
         stats.tlab_waste += waste;

@@ -278,3 +278,16 @@ fn large_arrays_of_any_size_and_lifetime_start_clear_and_keep_their_contents() {
         assert_eq!(checked_length(mutator, list), 20_000);
     }
 }
+
+#[test]
+fn a_stop_that_collects_nothing_leaves_the_gaps_of_eden_free() {
+    let fixture = Fixture::new(&verified(256));
+    let mutator = &mut fixture.heap.attach();
+    fixture.churn(mutator, Bytes::mib(2));
+    fixture.array(mutator, MIB).unwrap();
+    while fixture.take_pauses().is_empty() {
+        fixture.churn(mutator, Bytes::kib(64));
+    }
+    mutator.stop_the_world(|_| ());
+    assert!((MIB..MIB + Bytes::kib(100)).contains(&fixture.heap.usage().eden.used));
+}
