@@ -4,7 +4,7 @@ use std::{ptr, slice};
 
 use tenure_gc::{Address, Bytes, ObjRef, Slot};
 
-use super::elements::{between, elements};
+use super::elements::{elements, part_mut};
 use super::signature::Operand;
 use super::{Intrinsic, Table, intrinsics};
 use crate::object::RawObject;
@@ -43,7 +43,7 @@ fn fill<T: Operand + Copy>(thread: &mut Thread, array: ObjRef, value: T) -> Opti
 }
 
 fn fill_range<T: Operand + Copy>(_: &mut Thread, array: ObjRef, from: i32, to: i32, value: T) -> Option<()> {
-    between(array, from, to).map(|range| range.fill(value))
+    part_mut(array, from, to.checked_sub(from)?).map(|range| range.fill(value))
 }
 
 pub(super) fn equal<T: Eq>(_: &mut Thread, first: ObjRef, second: ObjRef) -> Option<bool> {

@@ -48,12 +48,12 @@ fn index(found: Option<usize>, from: i32) -> i32 {
 
 /// The bytes of the UTF-16 units from `from` up to `to`.
 fn units<'a>(value: ObjRef, from: i32, to: i32) -> Option<&'a [u8]> {
-    between(value, from.checked_mul(2)?, to.checked_mul(2)?).map(|bytes| &*bytes)
+    between(value, from.checked_mul(2)?, to.checked_mul(2)?)
 }
 
 fn find_byte(_: &mut Thread, value: ObjRef, wanted: i32, from: i32, to: i32) -> Option<i32> {
     let (from, to) = (from.max(0), to.min(value.array_length() as i32));
-    let text = between(value, from, to.max(0)).map_or(&[][..], |text| text);
+    let text = between(value, from, to.max(0)).unwrap_or_default();
     Some(index(wanted.try_into().ok().and_then(|wanted| first_of(wanted, text)), from))
 }
 

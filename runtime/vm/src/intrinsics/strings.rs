@@ -3,7 +3,7 @@
 use tenure_gc::ObjRef;
 
 use super::arrays::{equal, mismatch};
-use super::elements::{elements, part};
+use super::elements::{chunk_mut, elements, part, part_mut};
 use super::{Intrinsic, Table, intrinsics};
 use crate::object::{RawObject, StringBytes};
 use crate::{KnownField, Thread};
@@ -38,10 +38,10 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
             elements::<u8>(value).as_chunks().0.get(index as usize).map(|&pair| u16::from_ne_bytes(pair))
         },
         "putChar" "([BII)V" => |_: &mut Thread, value: ObjRef, index: i32, unit: u16| {
-            elements::<u8>(value).as_chunks_mut().0.get_mut(index as usize).map(|pair| *pair = unit.to_ne_bytes())
+            chunk_mut(value, index.checked_mul(2)?).map(|pair| *pair = unit.to_ne_bytes())
         },
         "compress" "([CI[BII)I" => |_: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32| {
-            narrow(part::<u16>(source, from, count)?, part::<u8>(target, to, count)?, 0xff).then_some(count)
+            narrow(part::<u16>(source, from, count)?, part_mut::<u8>(target, to, count)?, 0xff).then_some(count)
         },
     }
     "java/lang/StringCoding" {
@@ -53,7 +53,7 @@ pub(super) static INTRINSICS: Table<Intrinsic> = intrinsics! {
             Some(if text.is_ascii() { count } else { text.iter().take_while(|byte| byte.is_ascii()).count() as i32 })
         },
         "implEncodeAsciiArray" "([CI[BII)I" => |_: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32| {
-            narrow(part::<u16>(source, from, count)?, part::<u8>(target, to, count)?, 0x7f).then_some(count)
+            narrow(part::<u16>(source, from, count)?, part_mut::<u8>(target, to, count)?, 0x7f).then_some(count)
         },
     }
 };
@@ -85,7 +85,7 @@ fn hash_code(_: &mut Thread, this: ObjRef) -> Option<i32> {
 }
 
 fn inflate(_: &mut Thread, source: ObjRef, from: i32, target: ObjRef, to: i32, count: i32) -> Option<()> {
-    let (source, target) = (part::<u8>(source, from, count)?, part::<u16>(target, to, count)?);
+    let (source, target) = (part::<u8>(source, from, count)?, part_mut::<u16>(target, to, count)?);
     target.iter_mut().zip(source).for_each(|(unit, byte)| *unit = (*byte).into());
     Some(())
 }

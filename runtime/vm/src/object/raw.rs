@@ -1,8 +1,8 @@
 //! Raw access to objects. Everything here is good only until the thread's next safepoint.
 
+use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicU32, fence};
-use std::{ptr, slice};
 
 use tenure_gc::{Address, Bytes, Global, ObjRef, Slot};
 
@@ -100,7 +100,14 @@ pub(crate) trait RawObject: Copy {
 
     /// # Safety
     /// The object is an array of `T`, and `'a` ends before the next safepoint.
-    unsafe fn elements<'a, T>(self) -> &'a mut [T];
+    #[inline(always)]
+    unsafe fn elements<'a, T>(self) -> &'a mut [T] {
+        // SAFETY: the caller's promise.
+        unsafe { &mut *self.raw_elements() }
+    }
+
+    /// Where the elements are, if the object is an array of `T`.
+    fn raw_elements<T>(self) -> *mut [T];
 }
 
 impl RawObject for ObjRef {
@@ -121,10 +128,9 @@ impl RawObject for ObjRef {
     }
 
     #[inline(always)]
-    unsafe fn elements<'a, T>(self) -> &'a mut [T] {
+    fn raw_elements<T>(self) -> *mut [T] {
         let first = self.address() + Bytes(array_base(size_of::<T>() as u32) as usize);
-        // SAFETY: the caller's promise.
-        unsafe { slice::from_raw_parts_mut(first.as_ptr(), self.array_length() as usize) }
+        std::ptr::slice_from_raw_parts_mut(first.as_ptr(), self.array_length() as usize)
     }
 }
 

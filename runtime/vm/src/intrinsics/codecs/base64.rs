@@ -8,7 +8,7 @@ use base64::engine::general_purpose::NO_PAD;
 use tenure_gc::ObjRef;
 
 use crate::Thread;
-use crate::intrinsics::elements::{between, part};
+use crate::intrinsics::elements::{between, part_mut};
 use crate::intrinsics::{Intrinsic, Table, intrinsics};
 
 pub(in crate::intrinsics) static INTRINSICS: Table<Intrinsic> = intrinsics! {
@@ -32,7 +32,7 @@ fn encode(
     is_url: bool,
 ) -> Option<()> {
     let data = between(source, from, end).filter(|data| data.len() % 3 == 0 && source != target)?;
-    let text = part(target, to, (data.len() / 3 * 4) as i32)?;
+    let text = part_mut(target, to, (data.len() / 3 * 4) as i32)?;
     ENGINES[usize::from(is_url)].encode_slice(data, text).ok().map(drop)
 }
 
@@ -54,6 +54,6 @@ fn decode(
     let text = &text[..memchr::memchr3(b'=', b'\r', b'\n', text).unwrap_or(text.len()) / 4 * 4];
     let mut data = [0; LOOKAHEAD / 4 * 3];
     let count = ENGINES[usize::from(is_url)].decode_slice(text, &mut data).ok()?;
-    part(target, to, count as i32)?.copy_from_slice(&data[..count]);
+    part_mut(target, to, count as i32)?.copy_from_slice(&data[..count]);
     Some(count as i32)
 }

@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use tenure_gc::ObjRef;
 
 use crate::Thread;
-use crate::intrinsics::elements::part;
+use crate::intrinsics::elements::{part, part_mut};
 use crate::intrinsics::{Intrinsic, Table, intrinsics};
 use crate::object::{RawObject, try_allocate_array};
 
@@ -60,7 +60,7 @@ fn multiply(
     let product = product.or_else(|| try_allocate_array(thread.mutator(), x.class(), length))?;
     let mut result: Limbs = smallvec![Limb::ZERO; left.len() + right.len()];
     UintRef::new(&left).wrapping_mul(UintRef::new(&right), UintRef::new_mut(&mut result));
-    write_digits(&result, part(product, 0, length)?);
+    write_digits(&result, part_mut(product, 0, length)?);
     Some(product)
 }
 
@@ -80,7 +80,7 @@ fn multiply_modulo(
     }
     let number = |digits| BoxedUint::from(limbs(digits).collect::<Vec<_>>());
     (length > 0 && length % 2 == 0).then_some(())?;
-    let modulus = &*part(modulus, 0, length)?;
+    let modulus = part(modulus, 0, length)?;
     let result = LATEST.try_with(|latest| {
         let mut latest = latest.borrow_mut();
         latest.take_if(|it| !it.modulus().as_limbs().iter().map(|limb| limb.0).eq(limbs(modulus).map(|limb| limb.0)));
@@ -91,6 +91,6 @@ fn multiply_modulo(
             |digits| Some(BoxedMontyForm::from_montgomery(number(part(digits, 0, length)?), latest.as_ref()?));
         Some(if x == y { residue(x)?.square() } else { residue(x)?.mul(&residue(y)?) })
     });
-    write_digits(result.ok()??.as_montgomery().as_limbs(), part(product, 0, length)?);
+    write_digits(result.ok()??.as_montgomery().as_limbs(), part_mut(product, 0, length)?);
     Some(product)
 }

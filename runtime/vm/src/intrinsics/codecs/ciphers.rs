@@ -14,7 +14,7 @@ use ghash::GHash;
 use ghash::universal_hash::UniversalHash;
 use tenure_gc::ObjRef;
 
-use crate::intrinsics::elements::{ObjectField, chunk, elements, follow, part};
+use crate::intrinsics::elements::{ObjectField, chunk, chunk_mut, elements, follow, part, part_mut};
 use crate::intrinsics::{Intrinsic, Table, intrinsics};
 use crate::object::RawObject;
 use crate::{KnownField, Thread};
@@ -44,7 +44,7 @@ pub(in crate::intrinsics) static INTRINSICS: Table<Intrinsic> = intrinsics! {
 fn key_of<'a>(cipher: ObjRef) -> Option<&'a [u8]> {
     static KEY: ObjectField = ObjectField::new(AES, "lastKey");
     (cipher.class().is_boot_class(AES) && aes::hardware_accelerated()).then_some(())?;
-    Some(&*elements(follow(cipher, &KEY)?)).filter(|key| matches!(key.len(), 16 | 24 | 32))
+    Some(elements(follow(cipher, &KEY)?)).filter(|key| matches!(key.len(), 16 | 24 | 32))
 }
 
 /// The key of the cipher that `mode` works with.
@@ -62,10 +62,10 @@ macro_rules! with_cipher {
 
 /// Copies `length` bytes to the target, where they are then worked on. The two arrays may be one.
 fn moved<'a>(source: ObjRef, from: i32, length: i32, target: ObjRef, to: i32) -> Option<&'a mut [u8]> {
-    let (first, place) = (part::<u8>(source, from, length)?.as_ptr(), part::<u8>(target, to, length)?.as_mut_ptr());
+    let (first, place) = (part::<u8>(source, from, length)?.as_ptr(), part_mut::<u8>(target, to, length)?.as_mut_ptr());
     // SAFETY: both ranges are within their arrays.
     unsafe { ptr::copy(first, place, length as usize) };
-    part(target, to, length)
+    part_mut(target, to, length)
 }
 
 fn moved_blocks<'a>(source: ObjRef, from: i32, length: i32, target: ObjRef, to: i32) -> Option<&'a mut [Block]> {
@@ -115,7 +115,7 @@ fn chain<const ENCRYPTS: bool>(
     to: i32,
 ) -> Option<i32> {
     static PREVIOUS: ObjectField = ObjectField::new("com/sun/crypto/provider/CipherBlockChaining", "r");
-    let (key, previous) = (key_within(this)?, chunk::<u8, BLOCK>(follow(this, &PREVIOUS)?, 0)?);
+    let (key, previous) = (key_within(this)?, chunk_mut::<u8, BLOCK>(follow(this, &PREVIOUS)?, 0)?);
     let blocks = moved_blocks(source, from, length, target, to)?;
     let (start, last) = (Block::from(*previous), blocks.len() - 1);
     if ENCRYPTS {
@@ -147,7 +147,7 @@ fn count(_: &mut Thread, this: ObjRef, source: ObjRef, from: i32, length: i32, t
 
     let key = key_within(this)?;
     let (counter, stream) =
-        (chunk::<u8, BLOCK>(follow(this, &COUNTER)?, 0)?, chunk::<u8, BLOCK>(follow(this, &STREAM)?, 0)?);
+        (chunk_mut::<u8, BLOCK>(follow(this, &COUNTER)?, 0)?, chunk_mut::<u8, BLOCK>(follow(this, &STREAM)?, 0)?);
     // SAFETY: the receiver is a `CounterMode`.
     let used = unsafe { this.place(USED.field().offset()) };
     let unused = stream.get(used.load::<i32>() as usize..)?;
@@ -171,7 +171,7 @@ fn count(_: &mut Thread, this: ObjRef, source: ObjRef, from: i32, length: i32, t
 fn hash(_: &mut Thread, data: ObjRef, from: i32, count: i32, state: ObjRef, key: ObjRef) -> Option<()> {
     let joined = |[high, low]: [u64; 2]| (u128::from(high) << 64 | u128::from(low)).to_be_bytes();
     let (blocks, state) =
-        (Block::slice_as_chunks(part(data, from, count.checked_mul(BLOCK as i32)?)?).0, chunk(state, 0)?);
+        (Block::slice_as_chunks(part(data, from, count.checked_mul(BLOCK as i32)?)?).0, chunk_mut(state, 0)?);
     let Some((&(mut first), rest)) = blocks.split_first() else { return Some(()) };
     mask(&mut first, &joined(*state));
     let mut hash = GHash::new(&joined(*chunk(key, 0)?).into());

@@ -5,7 +5,7 @@ use std::slice;
 use tenure_gc::ObjRef;
 
 use crate::Thread;
-use crate::intrinsics::elements::{ObjectField, between, chunk, follow, part};
+use crate::intrinsics::elements::{ObjectField, between, chunk, chunk_mut, follow, part};
 use crate::intrinsics::{Intrinsic, Table, intrinsics};
 
 pub(in crate::intrinsics) static INTRINSICS: Table<Intrinsic> = intrinsics! {
@@ -56,7 +56,7 @@ fn compress<Word, const WORDS: usize, const BLOCK: usize>(
     data: ObjRef,
     from: i32,
 ) -> Option<()> {
-    function(chunk(state, 0)?, slice::from_ref(chunk(data, from)?));
+    function(chunk_mut(state, 0)?, slice::from_ref(chunk(data, from)?));
     Some(())
 }
 
