@@ -109,9 +109,11 @@ impl Lowering<'_, '_> {
             return (Place { is_stored, ..first }, false);
         }
         // One that is in its slot on every path anyway is loaded again only where it is used.
+        // The bump pointer counts for more, since each allocation would wait for its way through memory.
+        let weight = if value == self.top() { 3.0 } else { 1.0 };
         let votes = |(place, frequency): (Place, f32)| {
             if place.is_held() {
-                frequency
+                weight * frequency
             } else if is_stored {
                 -4.0 * frequency
             } else {
